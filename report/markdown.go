@@ -96,7 +96,7 @@ func (s section) within(room int) string {
 func bullet(text string) string { return "- " + inline(text) + "\n" }
 
 func (r *Report) markdownFinding(f Finding) string {
-	details := append([]string{r.permalink(f.Path, f.Line, f.EndLine)}, mapped(f.labels(), inline)...)
+	details := append([]string{r.permalink(f.Path, f.Line, f.EndLine)}, mapped(append(f.labels(), f.standing()...), inline)...)
 	if f.Commit != "" {
 		origin := "introduced in " + link(codeSpan(short(f.Commit)), r.Links.Commit, url.PathEscape(f.Commit))
 		if f.Author != "" {

@@ -25,7 +25,7 @@ func prose(text string) string {
 	for line := range strings.SplitSeq(visible(Clip(text, maxProseBytes)), "\n") {
 		trimmed := strings.TrimSpace(line)
 		switch {
-		case strings.HasPrefix(trimmed, "```") && !strings.Contains(strings.TrimLeft(trimmed, "`"), "`"):
+		case isFence(line):
 			if inFence {
 				flush()
 			}
@@ -42,6 +42,11 @@ func prose(text string) string {
 		flush()
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func isFence(line string) bool {
+	line = strings.TrimSpace(line)
+	return strings.HasPrefix(line, "```") && !strings.Contains(strings.TrimLeft(line, "`"), "`")
 }
 
 // inline writes untrusted text within a line.

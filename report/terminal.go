@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -83,9 +84,9 @@ func (s *screen) finding(f Finding) {
 	// The place is never wrapped, so that terminals and editors can open it.
 	s.WriteString("  " + s.paint(s.cyan, place(f.Path, f.Line)) + "\n")
 	s.excerpt(f, style)
-	s.text("  ", s.plain, f.Message)
+	s.text("  ", s.plain, withoutFences(f.Message))
 	if f.Fix != "" {
-		s.hanging("  "+s.paint(s.green, "Fix:")+" ", s.plain, f.Fix)
+		s.hanging("  "+s.paint(s.green, "Fix:")+" ", s.plain, withoutFences(f.Fix))
 	}
 	for _, e := range f.Evidence {
 		s.code("  "+s.paint(s.faint, "See ")+s.paint(s.cyan, place(e.Path, e.Line))+"  ", s.faint, strings.TrimSpace(e.Quote))
@@ -175,6 +176,11 @@ func (s *screen) paint(style lipgloss.Style, text string) string {
 		return text
 	}
 	return style.Render(text)
+}
+
+// withoutFences drops the Markdown fences that models put around code.
+func withoutFences(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), isFence), "\n")
 }
 
 func expandTabs(s string) string { return strings.ReplaceAll(s, "\t", "    ") }

@@ -152,8 +152,7 @@ func (r *Report) coverage() string {
 	case r.Mode == ByAssistant:
 		parts = append(parts, "read by the connected assistant")
 	case u.Requests > 0:
-		tokens := u.InputTokens + u.CacheReadTokens + u.CacheWriteTokens + u.OutputTokens
-		parts = append(parts, plural(u.Requests, "request"), compact(tokens)+" tokens", u.cost())
+		parts = append(parts, plural(u.Requests, "request"), u.cost())
 	case u.CachedAnswers > 0:
 		parts = append(parts, "answered from the cache", "$0")
 	}
@@ -225,13 +224,13 @@ func (f Finding) standing() []string {
 	return marks
 }
 
-// labels are the category, the rule and the standing.
+// labels are the category and the rule.
 func (f Finding) labels() []string {
 	labels := []string{string(f.Category)}
 	if f.Rule != "" {
 		labels = append(labels, f.Rule)
 	}
-	return append(labels, f.standing()...)
+	return labels
 }
 
 // Heading is the title on one line, with a mark if the finding is still open or not confirmed.
@@ -261,11 +260,4 @@ func plural(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-func compact(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%.1fk", float64(n)/1000)
 }
