@@ -1,15 +1,20 @@
 package snapshot
 
-import "errors"
+import (
+	"errors"
+
+	"mcp-review/internal/snapshot/objects"
+	"mcp-review/internal/snapshot/remote"
+)
 
 // Errors to test for with errors.Is.
 var (
 	ErrNotFound = errors.New("not found")
-	ErrConflict = errors.New("the ref was changed by another run")
-	ErrMissing  = errors.New("missing from this clone")
-	ErrGone     = errors.New("not on the remote")
+	ErrConflict = remote.ErrConflict
+	ErrMissing  = errors.New("missing from this clone") // and it could not be fetched
+	ErrGone     = remote.ErrGone                        // the remote answered, and lacks it; also ErrMissing
 	ErrBinary   = errors.New("binary file")
-	ErrTooLarge = errors.New("too large")
+	ErrTooLarge = objects.ErrTooLarge
 	ErrEncoding = errors.New("unreadable text encoding")
 	ErrNotAFile = errors.New("not a file")
 )

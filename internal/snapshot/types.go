@@ -120,8 +120,10 @@ type Text struct {
 	Lines          []string
 	NoFinalNewline bool
 	CRLF           bool // some line ended in CRLF
-	BOM            bool
+	BOM, UTF16     bool
 	LFSPointer     bool
+
+	undecoded string // Content with its invalid bytes kept, so that a change to one shows
 }
 
 // Slice returns the lines of the span that exist.
