@@ -108,7 +108,8 @@ func (a allowlist) compile() *config.Allowlist {
 }
 
 func (r *rule) newDetector(global *config.Allowlist) *detect.Detector {
-	compiled := config.Rule{RuleID: r.ID, Regex: regexp.MustCompile(r.Regex), SecretGroup: r.SecretGroup, Entropy: r.Entropy}
+	// No RuleID: findings of a rule named "generic" are compared in pairs, which Find does in one pass.
+	compiled := config.Rule{Regex: regexp.MustCompile(r.Regex), SecretGroup: r.SecretGroup, Entropy: r.Entropy}
 	for _, a := range r.Allowlists {
 		// An allowlist that reads the whole line could be met by a comment beside the secret.
 		if len(a.Paths) == 0 && a.RegexTarget != "line" {

@@ -174,8 +174,8 @@ func BenchmarkMask(b *testing.B) {
 	var texts []string
 	size := 0
 	for _, folder := range []string{"net", "go"} {
-		err := filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), "src", folder), func(path string, _ fs.DirEntry, err error) error {
-			if err != nil || !strings.HasSuffix(path, ".go") {
+		err := filepath.WalkDir(filepath.Join(strings.TrimSpace(string(root)), "src", folder), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || !strings.HasSuffix(path, ".go") {
 				return err
 			}
 			data, err := os.ReadFile(path)
