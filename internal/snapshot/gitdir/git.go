@@ -39,7 +39,7 @@ func output(cmd *exec.Cmd, need string) (string, error) {
 		return strings.TrimSuffix(string(out), "\n"), nil
 	case !errors.As(err, &exit):
 		return "", fmt.Errorf("this repository needs the git binary because of %s: install git and put it on PATH", need)
-	case exit.ExitCode() == 1 && len(exit.Stderr) == 0:
+	case exit.Exited() && len(exit.Stderr) == 0:
 		return "", errNoMatch
 	}
 	return "", fmt.Errorf("git, needed because of %s, failed (%s): check that this git version can read the repository",
