@@ -20,11 +20,8 @@ type foundDecl struct {
 
 func (o *outliner) recordDecl(kind Kind, n int32, m *match) {
 	nameNode, isFunction := o.declaredName(m.node("name"))
-	if earlier := o.decls[nameNode]; earlier != nil && earlier.order <= m.rule.order {
-		return
-	}
 	name := o.nameOf(nameNode)
-	if name.text == "" {
+	if earlier := o.decls[name.offset]; name.text == "" || earlier != nil && earlier.order <= m.rule.order {
 		return
 	}
 	if isFunction && (kind == Variable || kind == Field) {
@@ -36,7 +33,7 @@ func (o *outliner) recordDecl(kind Kind, n int32, m *match) {
 	} else if kind == Function && name.qualifier != "this" && name.qualifier != "exports" {
 		d.Container = name.qualifier
 	}
-	o.decls[nameNode] = d
+	o.decls[name.offset] = d
 }
 
 // declaredName finds the name in a C declarator such as `*(*name[2])(int)`, and
@@ -127,7 +124,8 @@ func (o *outliner) measure(d *foundDecl) {
 	}
 	d.Signature = snapshot.Span{Start: first, End: d.Line}
 	holder, body := o.bodyOf(d.node)
-	d.Prototype = body == noNode && (d.Kind == Function || d.Kind == Method)
+	// In Ruby an empty method has no body node.
+	d.Prototype = body == noNode && (d.Kind == Function || d.Kind == Method) && o.language.Family != FamilyRuby
 	if d.Prototype {
 		d.Signature.End = o.lastLine(d.node)
 	}

@@ -15,7 +15,7 @@ type outliner struct {
 	query    *query
 	file     *File
 
-	decls     map[int32]*foundDecl // by the node of the name
+	decls     map[int32]*foundDecl // by the offset of the name
 	imports   map[int32]int        // the node of the spec -> index in file.Imports
 	bases     []int32
 	wrappers  map[int32]bool

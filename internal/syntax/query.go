@@ -14,7 +14,7 @@ import (
 // language that concerns named nodes: fields, !fields, (_), [alternatives],
 // leading anchors, captures and #any-of?. We match them ourselves because
 // tree-sitter's compiler analyses the whole grammar first, which for the larger
-// ones costs more than all the rest of a small review.
+// ones costs as much as all the rest of a small review.
 type query struct {
 	bySymbol map[uint16][]*rule
 	// The fields and node types that the engine itself looks at; 0 where the grammar has none.
