@@ -90,6 +90,9 @@ func (x *Index) Importers(ctx context.Context, target string, want func(file str
 	if !ok {
 		return x.Search(ctx, &Pattern{literal: path.Base(target), whole: true}, func(file string) bool { return file != target && want(file) })
 	}
+	if x.Removed(target) {
+		x = x.withRemoved(target)
+	}
 	clue := resolver.clues(x, target)
 	files, gaps, err := x.candidates(ctx,
 		func(file string) bool { return file != target && syntax.FamilyOf(file) == family && want(file) },

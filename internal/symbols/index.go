@@ -55,6 +55,21 @@ func New(snap *snapshot.Snapshot, cache *syntax.Cache) *Index {
 	return x
 }
 
+// Removed reports whether the change deletes the file, or moves it away.
+func (x *Index) Removed(file string) bool {
+	return !x.exists(file) && slices.ContainsFunc(x.snap.Changes(), func(change snapshot.Change) bool { return change.OldPath == file })
+}
+
+// withRemoved returns an index in which a removed file is still there, to find the imports that were left behind.
+func (x *Index) withRemoved(file string) *Index {
+	entry, _ := x.snap.Entry(snapshot.Base, file)
+	at, _ := slices.BinarySearchFunc(x.files(), file, comparePath)
+	files := slices.Insert(slices.Clone(x.files()), at, entry)
+	restored := New(x.snap, x.cache)
+	restored.files = func() []snapshot.Entry { return files }
+	return restored
+}
+
 // memo remembers a value per key.
 type memo[V any] struct{ values sync.Map }
 
@@ -95,8 +110,8 @@ func (x *Index) Named(baseName string) []string { return x.byBaseName()[baseName
 
 // unmasked reads a head file for parsing, never for showing. It is empty if unreadable.
 func (x *Index) unmasked(file string) *snapshot.Text {
-	if entry, err := x.snap.Entry(snapshot.Head, file); err == nil && entry.Mode.IsFile() {
-		if text, err := x.snap.Unmasked(entry); err == nil {
+	if i, found := slices.BinarySearchFunc(x.files(), file, comparePath); found && x.files()[i].Mode.IsFile() {
+		if text, err := x.snap.Unmasked(x.files()[i]); err == nil {
 			return text
 		}
 	}
