@@ -2,6 +2,7 @@ package snapshot_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"testing"
 
@@ -88,4 +89,21 @@ func BenchmarkClone(b *testing.B) {
 		b.Skip("set MCP_REVIEW_BENCH_CLONE to a clone")
 	}
 	benchmarkReview(b, dir, "")
+}
+
+// Random lines from a tiny alphabet are the worst case for a diff.
+func BenchmarkWorstDiff(b *testing.B) {
+	for _, count := range []int{snapshot.MaxFineDiffLines / 2, snapshot.MaxFileBytes / 2} {
+		random := rand.New(rand.NewPCG(1, 1))
+		lines := make([]string, 2*count)
+		for i := range lines {
+			lines[i] = string(rune('a' + random.IntN(26)))
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				snapshot.Diff(lines[:count], lines[count:])
+			}
+		})
+	}
 }

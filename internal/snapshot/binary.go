@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"strings"
 	"unicode/utf8"
@@ -23,14 +24,15 @@ const (
 		"xls xlsx xz zip zst "
 )
 
-// named reports whether the list holds the file's extension or, if it has none, its name.
-func named(list, file string) bool {
-	name := path.Base(file)
-	extension := name[strings.LastIndexByte(name, '.')+1:]
-	if list == binaryNames && extension == name {
-		return false
-	}
-	return !strings.Contains(extension, " ") && strings.Contains(list, " "+strings.ToLower(extension)+" ")
+func hasSourceName(file string) bool {
+	return listed(sourceNames, cmp.Or(path.Ext(file), path.Base(file)))
+}
+
+func hasBinaryName(file string) bool { return listed(binaryNames, path.Ext(file)) }
+
+func listed(list, extension string) bool {
+	word := strings.ToLower(strings.TrimPrefix(extension, "."))
+	return !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }
 
 // isBinary judges a file by its name and its first bytes.
@@ -38,9 +40,9 @@ func isBinary(file string, data []byte) bool {
 	sample := data[:min(len(data), objects.SampleBytes)]
 	hasNUL := bytes.IndexByte(sample, 0) >= 0
 	switch {
-	case named(sourceNames, file) || bytes.HasPrefix(sample, []byte("#!")):
+	case hasSourceName(file) || bytes.HasPrefix(sample, []byte("#!")):
 		return false
-	case named(binaryNames, file):
+	case hasBinaryName(file):
 		return hasNUL || !utf8.Valid(data)
 	case !hasNUL || hasUTF16Mark(sample):
 		return false
@@ -65,7 +67,7 @@ func hasUTF16Mark(data []byte) bool {
 // appendFetchable adds the entry's blob, unless it has none or is not worth a
 // download: an absent file with a binary name is taken to be one.
 func appendFetchable(ids []ID, e Entry) []ID {
-	if e.Mode == Symlink || e.Mode.IsFile() && !named(binaryNames, e.Path) {
+	if e.Mode == Symlink || e.Mode.IsFile() && !hasBinaryName(e.Path) {
 		return append(ids, e.ID)
 	}
 	return ids

@@ -21,7 +21,7 @@ const (
 
 // MergeBase returns the best common ancestor, or "" if there is none.
 func (r *Repo) MergeBase(ctx context.Context, a, b ID) (ID, error) {
-	w, err := r.meet(ctx, a, b, false)
+	w, err := r.meet(ctx, b, false, a)
 	if err != nil {
 		return "", err
 	}
@@ -43,17 +43,25 @@ func (r *Repo) MergeBase(ctx context.Context, a, b ID) (ID, error) {
 
 // IsAncestor reports whether a is b or one of its ancestors.
 func (r *Repo) IsAncestor(ctx context.Context, a, b ID) (bool, error) {
-	w, err := r.meet(ctx, a, b, false)
+	w, err := r.meet(ctx, b, false, a)
 	return err == nil && w.marks[w.base]&fromHead != 0, err
 }
 
-// between lists the commits of base..head, parents before their children.
-func (r *Repo) between(ctx context.Context, base, head ID) ([]ID, error) {
-	w, err := r.meet(ctx, base, head, true)
+// NewCommits lists the commits that head has and none of known has, parents
+// first. What in known is not a commit of this clone, or its tag, is ignored.
+func (r *Repo) NewCommits(ctx context.Context, head ID, known []ID) ([]Commit, error) {
+	return r.between(ctx, head, slices.DeleteFunc(slices.Clone(known), func(id ID) bool {
+		_, err := r.commit(withFetchLimit(ctx, 0), id)
+		return err != nil
+	})...)
+}
+
+func (r *Repo) between(ctx context.Context, head ID, bases ...ID) ([]Commit, error) {
+	w, err := r.meet(ctx, head, true, bases...)
 	if err != nil {
 		return nil, err
 	}
-	var ordered []ID
+	var ordered []Commit
 	entered := map[ID]bool{}
 	for stack := []ID{w.head}; len(stack) > 0 && w.marks[w.head] == fromHead; {
 		id := stack[len(stack)-1]
@@ -64,9 +72,13 @@ func (r *Repo) between(ctx context.Context, base, head ID) ([]ID, error) {
 		}
 		if i := slices.IndexFunc(c.parents, func(p ID) bool { return w.marks[p] == fromHead && !entered[p] }); i >= 0 {
 			stack = append(stack, c.parents[i])
-		} else {
-			stack, ordered = stack[:len(stack)-1], append(ordered, id)
+			continue
 		}
+		full, err := r.Commit(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		stack, ordered = stack[:len(stack)-1], append(ordered, full)
 	}
 	return ordered, nil
 }
@@ -82,22 +94,22 @@ const (
 // walk marks the ancestors of two commits, newest first, until their lines meet.
 type walk struct {
 	repo       *Repo
-	base, head ID
+	base, head ID   // the last base, if there are several
 	listing    bool // the head's own commits are wanted, not only the meeting point
 	marks      map[ID]mark
 	queue      newestFirst
 	waiting    map[ID]bool // in the queue
-	open       int         // how many of those are not behindBoth
+	open       int         // how many of those the answer depends on
 	common     []ID
 	holes      []ID // parents that this clone lacks
 	roots      []ID
 }
 
 // meet walks, fetching deeper history until the answer cannot depend on more.
-func (r *Repo) meet(ctx context.Context, base, head ID, listing bool) (*walk, error) {
+func (r *Repo) meet(ctx context.Context, head ID, listing bool, bases ...ID) (*walk, error) {
 	for depth := firstDepth; ; depth = min(depth*depthGrowth, maxDepth) {
 		w := &walk{repo: r, listing: listing, marks: map[ID]mark{}, waiting: map[ID]bool{}}
-		if err := w.run(ctx, base, head); err != nil {
+		if err := w.run(ctx, head, bases); err != nil {
 			return nil, err
 		}
 		if w.settled() {
@@ -124,10 +136,12 @@ func (w *walk) settled() bool {
 		return true
 	case !w.listing && w.marks[w.base]&fromHead != 0:
 		return true
-	case len(w.marked(w.holes, fromHead)) > 0 || len(w.marked(w.roots, fromHead)) > 0:
-		return false // a line of the head's has not met the base's
+	case len(w.marked(w.holes, fromHead)) > 0:
+		return false
+	case w.listing && !w.repo.canFetchHistory():
+		return true // at worst, the list has commits that the base has too
 	}
-	return len(w.marked(w.holes, fromBase)) == 0
+	return len(w.marked(w.roots, fromHead)) == 0 && len(w.marked(w.holes, fromBase)) == 0
 }
 
 func (w *walk) mergeBases() []ID {
@@ -139,11 +153,22 @@ func (w *walk) mergeBases() []ID {
 	return w.marked(w.common, fromBase|fromHead)
 }
 
-func (w *walk) run(ctx context.Context, base, head ID) (err error) {
+// weight is 1 for the marks that keep the walk going.
+func (w *walk) weight(m mark) int {
+	if m == fromHead || !w.listing && m&behindBoth == 0 {
+		return 1
+	}
+	return 0
+}
+
+func (w *walk) run(ctx context.Context, head ID, bases []ID) (err error) {
 	if w.head, err = w.start(ctx, head, fromHead); err != nil {
 		return err
 	}
-	if base != "" {
+	for _, base := range bases {
+		if base == "" {
+			continue // the empty tree
+		}
 		if w.base, err = w.start(ctx, base, fromBase); err != nil {
 			return err
 		}
@@ -182,9 +207,7 @@ func (w *walk) start(ctx context.Context, id ID, m mark) (ID, error) {
 func (w *walk) visit(ctx context.Context, c *commit) error {
 	delete(w.waiting, c.id)
 	m := w.marks[c.id]
-	if m&behindBoth == 0 {
-		w.open--
-	}
+	w.open -= w.weight(m)
 	if m == fromBase|fromHead {
 		w.common = append(w.common, c.id)
 		m |= behindBoth
@@ -206,9 +229,7 @@ func (w *walk) mark(ctx context.Context, id ID, m mark) error {
 	switch {
 	case old|m == old:
 	case w.waiting[id]:
-		if old&behindBoth == 0 && m&behindBoth != 0 {
-			w.open--
-		}
+		w.open += w.weight(old|m) - w.weight(old)
 	case !w.repo.hasCommit(id):
 		if old == 0 {
 			w.holes = append(w.holes, id)
@@ -220,9 +241,7 @@ func (w *walk) mark(ctx context.Context, id ID, m mark) error {
 		}
 		heap.Push(&w.queue, c)
 		w.waiting[id] = true
-		if (old|m)&behindBoth == 0 {
-			w.open++
-		}
+		w.open += w.weight(old | m)
 	}
 	return nil
 }

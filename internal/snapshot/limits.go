@@ -18,7 +18,12 @@ const (
 	MaxScanFetches = 5_000
 	// MaxBlameFetches is how many requests one blame may make. Older lines are unknown.
 	MaxBlameFetches = 8
+	// MaxCachedBytes is how much text a snapshot keeps. The rest is read again when asked for.
+	MaxCachedBytes = 96 << 20
+	// MaxFineDiffLines is how many lines, on both sides together, get a close
+	// diff. Longer files get one that is still right, with larger hunks.
+	MaxFineDiffLines = 100_000
 )
 
 // MaxFetchBytes bounds all fetched packs together. Past it, objects are ErrMissing.
-const MaxFetchBytes = 192 << 20
+const MaxFetchBytes = 128 << 20

@@ -35,11 +35,16 @@ func diffContent(before, after string) []Hunk {
 	if before == after {
 		return nil
 	}
-	if before == "" || after == "" {
-		return []Hunk{{Old: Span{1, strings.Count(before, "\n")}, New: Span{1, strings.Count(after, "\n")}}}
+	oldLines, newLines := strings.Count(before, "\n"), strings.Count(after, "\n")
+	if oldLines == 0 || newLines == 0 {
+		return []Hunk{{Old: Span{1, oldLines}, New: Span{1, newLines}}}
+	}
+	options := []diff.Option{diff.Context(0), textdiff.IndentHeuristic()}
+	if oldLines+newLines > MaxFineDiffLines {
+		options = append(options, diff.Fast())
 	}
 	var hunks []Hunk
-	for _, h := range textdiff.Hunks(before, after, diff.Context(0), textdiff.IndentHeuristic()) {
+	for _, h := range textdiff.Hunks(before, after, options...) {
 		hunks = append(hunks, Hunk{Old: Span{h.LineNoX + 1, h.EndLineNoX}, New: Span{h.LineNoY + 1, h.EndLineNoY}})
 	}
 	return hunks
@@ -52,7 +57,14 @@ func (s *Snapshot) Patch(path string) (*Patch, error) {
 	if !ok {
 		return nil, fmt.Errorf("a change to %q was %w", path, ErrNotFound)
 	}
-	return s.patches.get(path, func() (*Patch, error) { return s.newPatch(change) })
+	return s.patches.get(path, func() (*Patch, error) {
+		defer func() {
+			if s.cachedBytes.Load() > MaxCachedBytes {
+				s.patches.drop(path)
+			}
+		}()
+		return s.newPatch(change)
+	})
 }
 
 func (s *Snapshot) newPatch(change Change) (*Patch, error) {

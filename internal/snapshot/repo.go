@@ -50,6 +50,17 @@ func (r *Repo) GitDir() string { return r.dir.Path }
 // Branch is the current branch, or "" when HEAD is detached.
 func (r *Repo) Branch() string { return r.dir.Branch() }
 
+// Refs returns the branches, remote-tracking branches and tags by full name.
+// An annotated tag is not peeled.
+func (r *Repo) Refs(context.Context) (map[string]ID, error) {
+	all, err := r.dir.Refs()
+	refs := make(map[string]ID, len(all))
+	for name, id := range all {
+		refs[name] = ID(id)
+	}
+	return refs, err
+}
+
 // Layout describes how the repository is stored.
 func (r *Repo) Layout() Layout {
 	layout := Layout{Bare: r.dir.Root == "", Shallow: r.dir.Shallow(), Partial: r.dir.Partial(), ReadBy: "go-git"}

@@ -92,3 +92,36 @@ func TestAShallowEdgeIsNotARoot(t *testing.T) {
 	fails(t, err, snapshot.ErrMissing, "--unshallow")
 	equal(t, "blame", must(take(t, repo, "HEAD~1..HEAD~1").Blame(t.Context(), "a", snapshot.Span{Start: 1, End: 1}, 9))[0].Known, false)
 }
+
+func TestRefsAndNewCommits(t *testing.T) {
+	t.Parallel()
+	for _, format := range []string{"sha1", "sha256"} {
+		git := gitrepo.New(t, "--object-format="+format)
+		repo := open(t, git.Dir)
+		equal(t, "refs before the first commit", len(must(repo.Refs(t.Context()))), 0)
+		git.Commit("one", files{"a": "1\n", "d/b": "1\n"})
+		git.Git("tag", "-am", "release", "v1")
+		git.Git("gc", "-q")
+		git.Commit("two", nil)
+		head := snapshot.ID(git.Commit("three", nil))
+		git.Write(".git/refs/heads/main.lock", "")
+		refs := must(repo.Refs(t.Context()))
+		equal(t, "refs", len(refs), 2)
+		equal(t, "branch", refs["refs/heads/main"], head)
+		vanished := snapshot.ID(strings.Repeat("1", len(head)))
+		commits := must(repo.NewCommits(t.Context(), head, []snapshot.ID{refs["refs/tags/v1"], vanished}))
+		equal(t, "new", len(commits), 2)
+		equal(t, "oldest", commits[0].Subject(), "two")
+		equal(t, "names", strings.Join(must(repo.TopNames(t.Context(), head)), " "), "a d")
+	}
+}
+
+func TestAnEmptiedRefIsNotReadAsItsOlderValue(t *testing.T) {
+	t.Parallel()
+	git := gitrepo.New(t)
+	git.Commit("packed", nil)
+	git.Git("pack-refs", "--all")
+	git.Write(".git/refs/heads/main", "")
+	_, err := open(t, git.Dir).ParseRange(t.Context(), "")
+	fails(t, err, nil, "git fsck")
+}

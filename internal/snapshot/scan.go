@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -58,7 +59,13 @@ func (s *Snapshot) Scan(ctx context.Context, want func(Entry) bool, visit func(E
 	var mu sync.Mutex
 	var taken atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	scan := func(e Entry) error {
+	scan := func(e Entry, onDisk *checkout) error {
+		if data, ok := onDisk.blob(e); ok {
+			if !isBinary(e.Path, data) {
+				visit(e, searchable(data))
+			}
+			return ctx.Err()
+		}
 		data, err := s.repo.textBytes(ctx, e)
 		switch {
 		case err == nil:
@@ -74,13 +81,13 @@ func (s *Snapshot) Scan(ctx context.Context, want func(Entry) bool, visit func(E
 	}
 	for range min(runtime.GOMAXPROCS(0), maxScanWorkers) {
 		group.Go(func() error {
-			for {
+			for onDisk := s.repo.newCheckout(); ; {
 				end := int(taken.Add(scanBatch))
 				if end-scanBatch >= len(queue) {
 					return nil
 				}
 				for _, item := range queue[end-scanBatch : min(end, len(queue))] {
-					if err := scan(*item.Entry); err != nil {
+					if err := scan(*item.Entry, onDisk); err != nil {
 						return err
 					}
 				}
@@ -99,10 +106,7 @@ func searchable(data []byte) []byte {
 			return decoded
 		}
 	}
-	if len(data) >= len(utf8Mark) && string(data[:len(utf8Mark)]) == utf8Mark {
-		return data[len(utf8Mark):]
-	}
-	return data
+	return bytes.TrimPrefix(data, []byte(utf8Mark))
 }
 
 type scanItem struct {
@@ -123,7 +127,7 @@ func (s *Snapshot) scanOrder(ctx context.Context, files []Entry, want func(Entry
 		return ok
 	}
 	for i, e := range files {
-		if e.Mode.IsFile() && (want == nil || want(e)) && !enqueue(&files[i]) && !named(binaryNames, e.Path) {
+		if e.Mode.IsFile() && (want == nil || want(e)) && !enqueue(&files[i]) && !hasBinaryName(e.Path) {
 			absent, ids = append(absent, &files[i]), append(ids, e.ID)
 		}
 	}

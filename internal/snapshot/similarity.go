@@ -10,7 +10,7 @@ import (
 const (
 	maxChunkBytes = 64
 	// These bound the work for each added file, which keeps the search linear.
-	maxPostingsRead = 2048
+	maxPostingsRead = 256 // and a few more for each chunk
 	maxCandidates   = 8
 )
 
@@ -97,7 +97,7 @@ func (x *chunkIndex) candidates(f fingerprint) []int {
 	}
 	slices.SortStableFunc(lists, func(a, b holders) int { return len(a.postings) - len(b.postings) })
 	var files []int
-	budget := maxPostingsRead + len(lists)
+	budget := maxPostingsRead + 4*len(lists)
 	for _, list := range lists {
 		if len(list.postings) > budget && len(files) > 0 {
 			break

@@ -11,8 +11,11 @@ import (
 	"sync/atomic"
 )
 
-// maxLookUps is how many paths are looked up in trees before listing a whole side pays.
-const maxLookUps = 500
+const (
+	// maxLookUps is how many paths are looked up in trees before listing a whole side pays.
+	maxLookUps   = 500
+	lineOverhead = 16 // bytes in a string header
+)
 
 // Snapshot is a range, read lazily. What it returns is shared: do not change it.
 type Snapshot struct {
@@ -26,6 +29,7 @@ type Snapshot struct {
 	staged  []Entry
 
 	lookUps         atomic.Int64
+	cachedBytes     atomic.Int64
 	maskedCommits   func() []Commit
 	prefetchCommits sync.Once
 	files           memo[Side, []Entry]
@@ -79,16 +83,9 @@ func (s *Snapshot) readIndex() (err error) {
 	return checkChanges(s.changes)
 }
 
-func (s *Snapshot) readCommits() error {
-	ids, err := s.repo.between(s.ctx, s.bounds.Base, s.bounds.Head)
-	if err != nil {
+func (s *Snapshot) readCommits() (err error) {
+	if s.commits, err = s.repo.between(s.ctx, s.bounds.Head, s.bounds.Base); err != nil {
 		return err
-	}
-	s.commits = make([]Commit, len(ids))
-	for i, id := range ids {
-		if s.commits[i], err = s.repo.Commit(s.ctx, id); err != nil {
-			return err
-		}
 	}
 	if s.trees[Head], err = s.repo.treeOf(s.ctx, s.bounds.Head); err != nil {
 		return err
@@ -223,6 +220,9 @@ func (s *Snapshot) texts(e Entry) (texts, error) {
 		if err != nil || plain.Content == "" {
 			return texts{plain, plain}, err
 		}
+		if s.cachedBytes.Add(int64(len(plain.Content)+len(plain.Lines)*lineOverhead)) > MaxCachedBytes {
+			s.decoded.drop(e)
+		}
 		content := s.mask(e.Path, plain.Content)
 		if content == plain.Content {
 			return texts{plain, plain}, nil
@@ -234,34 +234,4 @@ func (s *Snapshot) texts(e Entry) (texts, error) {
 		}
 		return texts{plain, masked}, nil
 	})
-}
-
-// memo computes each key's value once, while other keys go ahead.
-type memo[K comparable, V any] struct{ cells sync.Map }
-
-type memoCell[V any] struct {
-	once  sync.Once
-	ready atomic.Bool // the value is there, and no error
-	value V
-	err   error
-}
-
-func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
-	stored, ok := m.cells.Load(key)
-	if !ok {
-		stored, _ = m.cells.LoadOrStore(key, new(memoCell[V]))
-	}
-	cell := stored.(*memoCell[V])
-	cell.once.Do(func() {
-		cell.value, cell.err = compute()
-		cell.ready.Store(cell.err == nil)
-	})
-	return cell.value, cell.err
-}
-
-func (m *memo[K, V]) peek(key K) (value V, ok bool) {
-	if stored, ok := m.cells.Load(key); ok && stored.(*memoCell[V]).ready.Load() {
-		return stored.(*memoCell[V]).value, true
-	}
-	return value, false
 }

@@ -62,6 +62,8 @@ func TestOnlyExactTreePathsAreRead(t *testing.T) {
 			_, err := snap.Text(snapshot.Head, "dir")
 			fails(t, err, snapshot.ErrNotAFile, "dir")
 			equal(t, "text", must(snap.Text(snapshot.Rules, "dir/a")).Content, "committed\n")
+			found, _ := scanned(t, snap, "committed")
+			equal(t, "search", found, "dir/a")
 			equal(t, "files", len(must(snap.Files(snapshot.Head))), 2)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"mcp-review/internal/snapshot/objects"
 )
 
 const (
@@ -61,8 +63,11 @@ func (r *Repo) text(ctx context.Context, e Entry) (*Text, error) {
 
 // textBytes returns the bytes of a file that is neither binary nor too large.
 func (r *Repo) textBytes(ctx context.Context, e Entry) ([]byte, error) {
-	if appendFetchable(nil, e) == nil && !r.store.Has(string(e.ID)) {
-		return nil, pathError(e.Path, ErrBinary)
+	if e.Mode != Symlink && hasBinaryName(e.Path) { // not worth a fetch, nor inflating whole
+		start, err := r.store.Read(string(e.ID), objects.SampleBytes)
+		if err != nil || bytes.IndexByte(start.Data, 0) >= 0 && isBinary(e.Path, start.Data) {
+			return nil, pathError(e.Path, ErrBinary)
+		}
 	}
 	blob, err := r.read(ctx, e.ID, plumbing.BlobObject, MaxFileBytes)
 	switch {

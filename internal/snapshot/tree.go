@@ -245,3 +245,17 @@ func (r *Repo) entryAt(ctx context.Context, commit ID, path string) (Entry, erro
 	}
 	return r.lookUp(ctx, tree, path)
 }
+
+// TopNames lists the files and folders at the top of a commit's tree.
+func (r *Repo) TopNames(ctx context.Context, commit ID) ([]string, error) {
+	tree, err := r.treeOf(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	c, err := r.openTree(ctx, tree)
+	for ; c.name != nil; c.next() {
+		names = append(names, string(c.name))
+	}
+	return names, err
+}

@@ -3,14 +3,24 @@ package gitdir
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
 )
 
-const maxSymbolicRefs = 5 // as in git
+const (
+	maxSymbolicRefs = 5 // as in git
+	listAttempts    = 5
+	lockPause       = 20 * time.Millisecond
+)
+
+var listedRefs = []string{"refs/heads/", "refs/remotes/", "refs/tags/"}
 
 // Ref returns the id under a full ref name, or "" if there is none.
 func (d *Dir) Ref(name string) (string, error) {
@@ -46,6 +56,10 @@ func (d *Dir) readRef(name string) (*plumbing.Reference, error) {
 	} else if !strings.HasSuffix(name, "HEAD") || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
 		return nil, nil
 	}
+	// go-git would pass over such a file, to an older packed value.
+	if loose, err := os.ReadFile(filepath.Join(folder, name)); os.IsPermission(err) || err == nil && len(loose) == 0 {
+		return nil, fmt.Errorf("the ref %q is empty or unreadable: check its permissions, or run git fsck", name)
+	}
 	ref, err := dotgit.New(osfs.New(folder)).Ref(plumbing.ReferenceName(name))
 	if errors.Is(err, plumbing.ErrReferenceNotFound) {
 		return nil, nil
@@ -73,4 +87,39 @@ func (d *Dir) RevParse(need, revision string) (string, error) {
 		return "", nil
 	}
 	return id, err
+}
+
+// Refs returns the ids of all branches, remote-tracking branches and tags.
+func (d *Dir) Refs() (map[string]string, error) {
+	if d.NeedsGit != "" {
+		return d.refsByGit(d.NeedsGit)
+	}
+	all, err := dotgit.New(osfs.New(d.Common)).Refs()
+	for attempt := 1; err != nil && attempt < listAttempts; attempt++ {
+		time.Sleep(lockPause) // go-git trips over the lock of a ref that is being written
+		all, err = dotgit.New(osfs.New(d.Common)).Refs()
+	}
+	if err != nil {
+		return d.refsByGit(fmt.Sprintf("an unreadable ref (%v)", err))
+	}
+	refs := make(map[string]string, len(all))
+	for _, ref := range all {
+		name := ref.Name().String()
+		listed := slices.ContainsFunc(listedRefs, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		if listed && !ref.Hash().IsZero() && !strings.HasSuffix(name, ".lock") {
+			refs[name] = ref.Hash().String()
+		}
+	}
+	return refs, nil
+}
+
+func (d *Dir) refsByGit(need string) (map[string]string, error) {
+	out, err := d.git(need, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}, listedRefs...)...)
+	refs := map[string]string{}
+	for line := range strings.Lines(out) {
+		if fields := strings.Fields(line); len(fields) == 2 { // a third marks a symbolic ref
+			refs[fields[0]] = fields[1]
+		}
+	}
+	return refs, err
 }
