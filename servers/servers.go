@@ -5,6 +5,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"mcp-review/internal/evidence"
 	"mcp-review/internal/snapshot"
 	"mcp-review/internal/symbols"
 	"mcp-review/internal/syntax"
@@ -29,7 +30,7 @@ var toolsOf = map[string]func() []tool.Tool{
 // conventions is a path or glob on the Rules side, or else a rule in words.
 func NewWorkspace(snap *snapshot.Snapshot, cache *syntax.Cache, conventions []string) *tool.Workspace {
 	index := symbols.New(snap, cache)
-	return &tool.Workspace{Snapshot: snap, Syntax: cache, Symbols: index, Conventions: conventions}
+	return &tool.Workspace{Snapshot: snap, Syntax: cache, Symbols: index, Evidence: evidence.New(snap, cache, index), Conventions: conventions}
 }
 
 // New returns the named server, or nil if there is none.

@@ -11,6 +11,7 @@ func Tools() []tool.Tool {
 		tool.New("find_importers", "Files that import a file or package folder.", findImporters),
 		tool.New("find_exports", "Signatures of what a file exports.", findExports),
 		tool.New("find_test_files", "Tests of a file.", findTestFiles),
+		tool.NewStructured("get_change_context", "Unchanged code that bears on changed files: callers, definitions, tests.", getChangeContext),
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"mcp-review/internal/evidence"
 	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
 	"mcp-review/internal/symbols"
@@ -20,6 +21,7 @@ type Workspace struct {
 	Snapshot *snapshot.Snapshot
 	Syntax   *syntax.Cache
 	Symbols  *symbols.Index
+	Evidence *evidence.Finder
 	// Conventions are the config's entries: paths or globs on the Rules side, or rules in words.
 	Conventions []string
 }

@@ -1,0 +1,271 @@
+package evidence
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"mcp-review/internal/snapshot"
+	"mcp-review/internal/symbols"
+	"mcp-review/internal/syntax"
+)
+
+const (
+	// crowding is how fast a name's worth thins out over its matches: at 1 it is simply shared.
+	crowding = 0.75
+	// commonCount is the number of uses in the tree at which a name starts to count as common.
+	commonCount = 50
+	// minLead is the least worth for which a match is kept.
+	minLead = 0.03
+	// maxLeadsPerTerm bounds the matches that one name contributes from other files.
+	maxLeadsPerTerm = 12
+)
+
+// How likely it is that a word in another file means the same thing as in the changed one.
+const (
+	qualified  = 1.0  // reached through the other's module or type
+	linked     = 0.5  // one file names the other
+	sameFolder = 0.25 //
+	unrelated  = 0.06 // and up to twice that in a near folder
+	otherOwner = 0.02 // a factor, when it is reached through something else
+	writer     = 1.5  // a factor, when it is assigned
+	inTest     = 0.1  // a factor, for tests other than the file's own
+	inOwnTest  = 0.4  // a factor
+	inSettings = 0.3  // a factor
+	fromTest   = 0.15 // a factor on all that a changed test gives reason to read
+)
+
+// lead is a line worth reading, and why.
+type lead struct {
+	line       int
+	worth      float64
+	term       string
+	role       *role
+	definition bool
+}
+
+// ranking gathers the leads of one request.
+type ranking struct {
+	search  *search
+	symbols *symbols.Index
+	leads   map[string][]lead // by path
+	// followed holds the names that the change declares, with the worth of their uses.
+	followed map[string]float64
+	// inDiff reports whether the request's diff shows a line.
+	inDiff func(path string, line int) bool
+}
+
+// follow turns the clues of a subject's hunks within a span into leads.
+func (r *ranking) follow(s *subject, within snapshot.Span) {
+	clues := strongest(s, within)
+	local := newMatcher()
+	for _, c := range clues {
+		local.want(c.term)
+	}
+	local.read(s.After.Content, s.family, func(term *matches, h hit) {
+		if h.marks&isDefinition != 0 || s.declares(term.term, int(h.line)) {
+			term.definitions.add(h)
+		} else {
+			term.uses.add(h)
+		}
+	})
+	k := kinship{subject: s, search: r.search, ownTests: r.symbols.Tests(s.path), known: map[int32]float64{}}
+	for _, c := range clues {
+		here := local.byTerm[c.term]
+		found := r.search.byTerm[c.term]
+		r.followHere(s, c, here.definitions.hits, true)
+		r.followHere(s, c.discounted(s, found), here.uses.hits, false)
+		if c.role.local || found == nil {
+			continue
+		}
+		if c.role == removedName && r.stillDefined(s, found) {
+			c.role = newBody
+		}
+		if c.role.declared && c.role.only == 0 && c.role != caller && !s.test {
+			r.followed[c.term] = max(r.followed[c.term], c.role.uses)
+		}
+		r.followAway(&k, c, found.uses, false)
+		r.followAway(&k, c, found.definitions, true)
+	}
+}
+
+// strongest keeps one clue for each term and role, in a fixed order.
+func strongest(s *subject, within snapshot.Span) []clue {
+	type key struct {
+		term string
+		role *role
+	}
+	var clues []clue
+	index := map[key]int{}
+	for _, c := range s.clues {
+		if c.line != 0 && !within.Contains(c.line) {
+			continue
+		}
+		if s.test && !c.role.urgent {
+			c.scale *= fromTest
+		}
+		if i, ok := index[key{c.term, c.role}]; ok {
+			clues[i].scale = max(clues[i].scale, c.scale)
+			continue
+		}
+		index[key{c.term, c.role}] = len(clues)
+		clues = append(clues, c)
+	}
+	return clues
+}
+
+func (s *subject) declares(term string, line int) bool {
+	return slices.ContainsFunc(s.outline.named[line], func(i int) bool { return s.outline.decls[i].Name == term })
+}
+
+// stillDefined reports whether a removed name has only moved within its folder.
+func (r *ranking) stillDefined(s *subject, found *matches) bool {
+	return s.family == syntax.FamilyGo && slices.ContainsFunc(found.definitions.hits, func(h hit) bool {
+		return r.search.files[h.file].folder == s.folder && r.inDiff(r.search.files[h.file].path, int(h.line))
+	})
+}
+
+func (c clue) worth(definition bool) float64 {
+	if definition {
+		return c.scale * c.role.definitions
+	}
+	return c.scale * c.role.uses
+}
+
+// discounted weakens a name that the whole tree uses, unless this file declares it.
+func (c clue) discounted(s *subject, found *matches) clue {
+	if found != nil && !s.declared[c.term] && !c.role.declared {
+		c.scale /= math.Sqrt(1 + float64(found.uses.count)/commonCount)
+	}
+	return c
+}
+
+// counts reports whether a hit is of the kind that the clue asks for.
+func (c clue) counts(h hit) bool {
+	if c.role.only != 0 {
+		return h.marks&c.role.only != 0
+	}
+	switch {
+	case h.marks&isImport != 0:
+		return c.role == removedName || c.role == removedFile
+	case h.marks&isDefinition != 0:
+		return true
+	case c.form == memberForm:
+		return h.marks&(isMember|isKey) != 0
+	}
+	return true
+}
+
+// followHere shares a clue's worth among its matches in the changed file.
+func (r *ranking) followHere(s *subject, c clue, hits []hit, definition bool) {
+	var lines []int
+	for _, h := range hits {
+		if (definition || c.counts(h)) && int(h.line) != c.own && !r.inDiff(s.path, int(h.line)) {
+			lines = append(lines, int(h.line))
+		}
+	}
+	worth := c.worth(definition) / math.Pow(float64(len(lines)), crowding)
+	if worth < minLead {
+		return
+	}
+	for _, line := range lines {
+		r.leads[s.path] = append(r.leads[s.path], lead{line, worth, c.term, c.role, definition})
+	}
+}
+
+// followAway shares a clue's worth among its matches in other files, by kinship.
+func (r *ranking) followAway(k *kinship, c clue, list hitList, definition bool) {
+	worth := c.worth(definition)
+	if worth < minLead {
+		return
+	}
+	type candidate struct {
+		hit
+		kinship float64
+	}
+	var candidates []candidate
+	// The constant keeps a lone match in an unrelated file from taking the whole worth.
+	total := sameFolder + unrelated*float64(list.count-len(list.hits))
+	for _, h := range list.hits {
+		if !c.counts(h) {
+			continue
+		}
+		if kin := k.of(c, h, definition); kin > 0 {
+			total += kin
+			if !r.inDiff(r.search.files[h.file].path, int(h.line)) {
+				candidates = append(candidates, candidate{h, kin})
+			}
+		}
+	}
+	worth /= math.Pow(total, crowding)
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return worth*c.kinship < minLead })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.kinship, a.kinship) })
+	for _, found := range candidates[:min(len(candidates), maxLeadsPerTerm)] {
+		l := lead{int(found.line), worth * found.kinship, c.term, c.role, definition}
+		path := r.search.files[found.file].path
+		r.leads[path] = append(r.leads[path], l)
+	}
+}
+
+// kinship judges how closely other files are tied to one changed file.
+type kinship struct {
+	*subject
+	search   *search
+	ownTests []string
+	known    map[int32]float64
+}
+
+func (k *kinship) of(c clue, h hit, definition bool) float64 {
+	other := &k.search.files[h.file]
+	samePackage := other.folder == k.folder && (k.family == syntax.FamilyGo || k.family == syntax.FamilyJava)
+	switch {
+	case other.path == k.path, c.private && !samePackage, c.role.declared && k.test && !other.test:
+		return 0
+	case other.family != k.family && !c.role.textual && (other.family != settings || c.role != removedName):
+		return 0
+	}
+	kin, ok := k.known[h.file]
+	if !ok {
+		kin = k.ofFile(h.file, other)
+		k.known[h.file] = kin
+	}
+	if definition && c.qualifier == other.module || !definition && c.role.declared && h.qualifier == k.module {
+		kin = qualified
+	} else if c.form == freeForm && !definition && (h.marks&isMember != 0 || k.family == syntax.FamilyGo && !samePackage) {
+		kin *= otherOwner
+	} else if definition {
+		kin = math.Sqrt(kin * linked) // an override or implementation need not name its caller
+	}
+	if h.marks&isWrite != 0 {
+		kin *= writer
+	}
+	switch {
+	case other.family == settings:
+		return kin * inSettings
+	case !other.test || k.test:
+		return kin
+	case c.role == removedName || slices.Contains(k.ownTests, other.path):
+		return kin * inOwnTest
+	}
+	return kin * inTest
+}
+
+func (k *kinship) ofFile(file int32, other *place) float64 {
+	kin := unrelated * (1 + sharedDepth(k.folder, other.folder))
+	if other.folder == k.folder {
+		if kin = sameFolder; k.family == syntax.FamilyGo {
+			return linked + sameFolder
+		}
+	}
+	if k.vocabulary[other.module] || k.isNamedBy(file) {
+		kin += linked
+	}
+	return kin
+}
+
+func (k *kinship) isNamedBy(file int32) bool {
+	return slices.ContainsFunc(k.aliases, func(alias string) bool {
+		_, found := slices.BinarySearch(k.search.byTerm[alias].files, file)
+		return found
+	})
+}
