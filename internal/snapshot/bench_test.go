@@ -93,7 +93,7 @@ func BenchmarkClone(b *testing.B) {
 
 // Random lines from a tiny alphabet are the worst case for a diff.
 func BenchmarkWorstDiff(b *testing.B) {
-	for _, count := range []int{snapshot.MaxFineDiffLines / 2, snapshot.MaxFileBytes / 2} {
+	for _, count := range []int{snapshot.MaxFineDiffLines / 2, snapshot.MaxFileLines} {
 		random := rand.New(rand.NewPCG(1, 1))
 		lines := make([]string, 2*count)
 		for i := range lines {

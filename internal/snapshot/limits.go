@@ -3,6 +3,7 @@ package snapshot
 // Past one of these limits, the error is ErrTooLarge.
 const (
 	MaxFileBytes    = 2 << 20 // of a file that is read as text
+	MaxFileLines    = 250_000
 	MaxTreeFiles    = 500_000 // files and folders in one tree
 	MaxTreeDepth    = 512
 	MaxChangedFiles = 100_000

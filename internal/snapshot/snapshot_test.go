@@ -112,6 +112,7 @@ func TestEncodings(t *testing.T) {
 		"noise":      {string(noise), snapshot.ErrBinary},
 		"zeros":      {string(make([]byte, 100)), snapshot.ErrBinary},
 		"big.png":    {strings.Repeat(string(noise), 1280), snapshot.ErrBinary},
+		"long.txt":   {strings.Repeat("\n", snapshot.MaxFileLines+1), snapshot.ErrTooLarge},
 		"big.txt":    {strings.Repeat("line\n", 1<<20), snapshot.ErrTooLarge},
 	}
 	git := gitrepo.New(t)

@@ -49,6 +49,9 @@ func (r *Repo) text(ctx context.Context, e Entry) (*Text, error) {
 	if e.Mode == Symlink {
 		return t.withContent(strings.ReplaceAll(string(decoded), "\n", `\n`) + "\n"), nil
 	}
+	if lines := bytes.Count(decoded, []byte("\n")); lines > MaxFileLines {
+		return nil, pathError(e.Path, fmt.Errorf("%w (%d lines; the limit is %d)", ErrTooLarge, lines, MaxFileLines))
+	}
 	content := normalizeLineEnds(decoded)
 	t.CRLF = len(content) != len(decoded)
 	t.UTF16 = hasUTF16Mark(raw)
