@@ -144,3 +144,20 @@ func Path(path string) string {
 	}
 	return path
 }
+
+// Unquote undoes Path.
+func Unquote(path string) string {
+	if plain, err := strconv.Unquote(path); err == nil {
+		return plain
+	}
+	return path
+}
+
+// Describe says what happened to a file, including what its lines cannot show.
+func Describe(patch *snapshot.Patch) string {
+	kind := string(patch.Kind)
+	if patch.Kind == snapshot.Renamed {
+		kind += " from " + Path(patch.OldPath)
+	}
+	return strings.Join(append([]string{kind}, patch.Notes...), "; ")
+}
