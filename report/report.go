@@ -141,3 +141,28 @@ type Links struct {
 	Blob   string `json:"blob"`
 	Commit string `json:"commit"`
 }
+
+// Add counts another pass of the same run. A cost stays unknown once any part of it is.
+func (u *Usage) Add(other Usage) {
+	switch {
+	case other.Requests == 0:
+	case u.Requests == 0:
+		u.Cost = other.Cost
+	case u.Cost != nil && other.Cost != nil:
+		u.Cost = new(*u.Cost + *other.Cost)
+	default:
+		u.Cost = nil
+	}
+	u.Requests += other.Requests
+	u.RequestBytes += other.RequestBytes
+	u.ToolRounds += other.ToolRounds
+	u.ToolCalls += other.ToolCalls
+	u.CachedAnswers += other.CachedAnswers
+	u.InputTokens += other.InputTokens
+	u.OutputTokens += other.OutputTokens
+	u.CacheReadTokens += other.CacheReadTokens
+	u.CacheWriteTokens += other.CacheWriteTokens
+	u.APISeconds += other.APISeconds
+	u.ToolSeconds += other.ToolSeconds
+	u.OverheadSeconds += other.OverheadSeconds
+}
