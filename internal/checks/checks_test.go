@@ -55,6 +55,11 @@ func token(seed uint64) string {
 	return fmt.Sprintf("ghp_%016x%016xWxYz", random.Uint64(), random.Uint64())
 }
 
+func key(seed uint64) string {
+	line := token(seed)[4:] + token(seed + 100)[4:] + "\n"
+	return "-----BEGIN " + "PRIVATE KEY-----\n" + line + line + "-----END " + "PRIVATE KEY-----\n"
+}
+
 func TestEdits(t *testing.T) {
 	t.Parallel()
 	opening, middle, closing := strings.Repeat("<", 7)+" HEAD\n", strings.Repeat("=", 7)+"\n", strings.Repeat(">", 7)+" topic\n"
@@ -110,6 +115,8 @@ func TestEdits(t *testing.T) {
 		"unchanged.py":      {token(7), token(7), ""},
 		"copied.py":         {"d\n", token(7) + "\n", ""},
 		"node_modules/a.js": {"", token(8), "warning secret/github-pat 1"},
+		"deploy/id_rsa":     {"", key(9), "critical secret/private-key 1"},
+		"tls_test.go":       {"", key(10) + token(11), "warning secret/private-key 1; critical secret/github-pat 5"},
 		"client.p12":        {"", "\x00\x01", "warning secret/pkcs12-file 0"},
 	}
 	before, after := files{}, files{}

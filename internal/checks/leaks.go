@@ -10,6 +10,7 @@ import (
 
 	"mcp-review/internal/secrets"
 	"mcp-review/internal/snapshot"
+	"mcp-review/internal/syntax"
 	"mcp-review/report"
 )
 
@@ -191,8 +192,10 @@ func (l *leaks) findings(ctx context.Context) []report.Finding {
 }
 
 func (l *leaks) describe(s sighting, origin *sighting) report.Finding {
+	// Tests of TLS and SSH make their own keys. A token comes from an issuer, and so works wherever it is kept.
+	testKey := s.Rule == secrets.PrivateKeyRule && (isSample(s.path) || syntax.IsTest(s.path))
 	f := report.Finding{
-		Severity: criticalUnless(s.Loose || l.scanner.ThirdParty(s.path)),
+		Severity: criticalUnless(s.Loose || testKey || l.scanner.ThirdParty(s.path)),
 		Category: report.Security,
 		Rule:     secretRulePrefix + s.Rule,
 		Path:     s.path,

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// PrivateKeyRule is the Rule of a key in PEM or PGP armour.
+const PrivateKeyRule = "private-key"
+
 const (
 	// minKeyLine is the shortest unbroken base64 that is taken for key material wherever it stands.
 	minKeyLine = 32
@@ -25,7 +28,7 @@ func (m match) secret(text string) (Secret, bool) {
 	value := text[m.start:m.end]
 	s := Secret{Rule: m.rule.ID, Value: value, Loose: m.rule.isLoose(value)}
 	switch {
-	case m.rule.ID == "private-key":
+	case m.rule.ID == PrivateKeyRule:
 		s.pieces = keyMaterial(value)
 	case strings.Contains(value, "\n"):
 		for line := range strings.Lines(value) {
