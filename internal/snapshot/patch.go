@@ -73,12 +73,8 @@ func (s *Snapshot) newPatch(change Change) (*Patch, error) {
 		p.Notes = append(p.Notes, fmt.Sprintf("mode changed from %s to %s", change.Old.Mode, change.New.Mode))
 	}
 	after, err := s.texts(change.New)
-	if change.Old.ID == change.New.ID && (errors.Is(err, ErrTooLarge) || errors.Is(err, ErrEncoding)) {
-		p.Before, p.After = &Text{Path: change.OldPath}, &Text{Path: change.Path}
-		p.Notes = append(p.Notes, "content unchanged")
-		return p, nil
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return s.unreadablePatch(p, err)
 	}
 	before, err := s.texts(change.Old)
 	if change.Kind != Deleted && isNotText(err) {
@@ -97,6 +93,24 @@ func (s *Snapshot) newPatch(change Change) (*Patch, error) {
 		p.Notes = append(p.Notes, "only line endings or encoding changed")
 	}
 	return p, nil
+}
+
+// unreadablePatch lets the old side decide what an unreadable new side means.
+func (s *Snapshot) unreadablePatch(p *Patch, cause error) (*Patch, error) {
+	binary := errors.Is(cause, ErrBinary)
+	if !isNotText(cause) || p.Kind == Added || binary && hasBinaryName(p.Path) {
+		return nil, cause
+	}
+	old, err := s.Unmasked(p.Old)
+	switch {
+	case binary && err == nil && p.Old.Mode.IsFile() && old.Content != "" && !old.LFSPointer:
+		return nil, pathError(p.Path, fmt.Errorf("%w (it was text, and now holds binary data): save it as UTF-8, or ignore it", ErrEncoding))
+	case !binary && p.Old.ID == p.New.ID && !errors.Is(err, ErrBinary): // else code could enter as an image, and be renamed
+		p.Before, p.After = &Text{Path: p.OldPath}, &Text{Path: p.Path}
+		p.Notes = append(p.Notes, "content unchanged")
+		return p, nil
+	}
+	return nil, cause
 }
 
 func isNotText(err error) bool {

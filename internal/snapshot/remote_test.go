@@ -282,3 +282,20 @@ func TestStateIsCompareAndSwap(t *testing.T) {
 	_, version, err := repo.ReadState(t.Context(), remote, ref)
 	equal(t, "unreadable is not absent", err != nil && version != "" && !errors.Is(err, snapshot.ErrNotFound), true)
 }
+
+func TestAServerWithDefaultSettingsGivesAForcePushedTip(t *testing.T) {
+	t.Parallel()
+	git, server := project(t, 6)
+	git.Git("config", "--unset", "uploadpack.allowAnySHA1InWant")
+	bounds := snapshot.Range{Base: snapshot.ID(git.Git("rev-parse", "c7")), Head: snapshot.ID(git.Git("rev-parse", "c4"))}
+	git.Git("update-ref", "refs/heads/main", "c4")
+	git.Git("tag", "-d", "c1", "c2", "c3", "c4", "c5", "c6", "c7")
+	want := readAll(must(open(t, git.Dir).Snapshot(t.Context(), bounds, nil)))
+	for _, fetchArgs := range [][]string{nil, {"--filter=blob:none"}} {
+		repo := open(t, server.Checkout(t, "main", fetchArgs...).Dir)
+		repo.UseRemote(snapshot.Remote{URL: server.URL, Password: token})
+		before := server.BytesSent()
+		equal(t, "review", readAll(must(repo.Snapshot(t.Context(), bounds, nil))), want)
+		equal(t, "small transfer", server.BytesSent()-before < 20_000, true)
+	}
+}

@@ -273,3 +273,18 @@ func TestADamagedPackIsNeverMisread(t *testing.T) {
 		t.Errorf("only %d of %d damaged packs were refused", refusals, len(sound))
 	}
 }
+
+func TestCodeCannotBeSmuggledAsBinary(t *testing.T) {
+	t.Parallel()
+	git := gitrepo.New(t)
+	git.Commit("one", files{"logo.png": "run()\n#\x00\n", "Taskfile": "run()\n", "big.txt": numbered("big", 90_000)})
+	git.Git("mv", "logo.png", "run.py")
+	git.Git("mv", "big.txt", "moved.txt")
+	git.Commit("two", files{"Taskfile": "evil()\n#\x00\x01\x02\x03\n"})
+	snap := take(t, open(t, git.Dir), "")
+	for _, path := range []string{"run.py", "Taskfile"} {
+		_, err := snap.Patch(path)
+		fails(t, err, snapshot.ErrEncoding, path)
+	}
+	equal(t, "a large file that only moved", fmt.Sprint(must(snap.Patch("moved.txt")).Notes), "[content unchanged]")
+}

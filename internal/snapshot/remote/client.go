@@ -46,6 +46,7 @@ type Client struct {
 	auth      transport.AuthMethod
 	password  string
 	transport transport.Transport
+	http      *http.Client // nil for a folder
 	session   *session
 }
 
@@ -65,12 +66,11 @@ func New(o Options) (*Client, error) {
 	case "file":
 		c.transport = file.DefaultClient
 	case "http", "https":
-		client, err := httpClient(cmp.Or(o.CAFile, os.Getenv("GIT_SSL_CAINFO")))
-		if err != nil {
+		if c.http, err = httpClient(cmp.Or(o.CAFile, os.Getenv("GIT_SSL_CAINFO"))); err != nil {
 			return nil, err
 		}
 		// go-git drops the credentials at a redirect to another host, port or scheme.
-		c.transport = githttp.NewClient(client)
+		c.transport = githttp.NewClient(c.http)
 		if c.password != "" {
 			c.auth = &githttp.BasicAuth{Username: cmp.Or(o.Username, "x-access-token"), Password: o.Password}
 		}

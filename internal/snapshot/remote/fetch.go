@@ -31,6 +31,7 @@ type Request struct {
 // session is an upload-pack conversation and the refs that it opened with.
 type session struct {
 	transport.UploadPackSession
+	endpoint   *transport.Endpoint // after any redirect
 	advertised *packp.AdvRefs
 }
 
@@ -43,7 +44,7 @@ func (c *Client) connect(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.session = &session{UploadPackSession: opened}
+	c.session = &session{UploadPackSession: opened, endpoint: &endpoint}
 	c.session.advertised, err = opened.AdvertisedReferencesContext(ctx)
 	if errors.Is(err, transport.ErrEmptyRemoteRepository) {
 		c.session.advertised, err = packp.NewAdvRefs(), nil
@@ -91,12 +92,16 @@ func (c *Client) Fetch(ctx context.Context, r Request) (pack []byte, err error) 
 		if err != nil {
 			return err
 		}
-		if c.endpoint.Protocol == "file" {
+		if c.http == nil {
 			defer c.Forget() // only HTTP serves several fetches in a session
 		}
 		pack, err = s.fetch(ctx, r)
-		if err != nil && strings.Contains(err.Error(), "not our ref") {
-			return &finalError{ErrGone}
+		switch {
+		case err == nil || !strings.Contains(err.Error(), "not our ref"):
+		case c.http == nil:
+			err = &finalError{ErrGone}
+		default:
+			pack, err = c.fetchUnreachable(ctx, s, r)
 		}
 		return err
 	})
@@ -135,9 +140,13 @@ func (s *session) fetch(ctx context.Context, r Request) ([]byte, error) {
 	if offered.Supports(capability.Sideband64k) {
 		body = sideband.NewDemuxer(sideband.Sideband64k, response)
 	}
-	pack, err := io.ReadAll(io.LimitReader(body, r.MaxBytes+1))
-	if int64(len(pack)) > r.MaxBytes {
-		return nil, &finalError{fmt.Errorf("%w (%d MiB)", ErrTooLarge, r.MaxBytes>>20)}
+	return readPack(body, r.MaxBytes)
+}
+
+func readPack(body io.Reader, maxBytes int64) ([]byte, error) {
+	pack, err := io.ReadAll(io.LimitReader(body, maxBytes+1))
+	if int64(len(pack)) > maxBytes {
+		return nil, &finalError{fmt.Errorf("%w (%d MiB)", ErrTooLarge, maxBytes>>20)}
 	}
 	return pack, err
 }
