@@ -11,7 +11,7 @@ const (
 	// minDensity is the least worth for which lines are sent, even with budget to spare.
 	minDensity = 0.1
 	// tireBytes is how much is quoted for one reason before more is worth half.
-	tireBytes = 1500
+	tireBytes = 2500
 	// maxGapLines is the longest gap between two excerpts that is filled rather than marked.
 	maxGapLines = 3
 )

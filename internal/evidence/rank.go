@@ -21,20 +21,6 @@ const (
 	maxLeadsPerTerm = 12
 )
 
-// How likely it is that a word in another file means the same thing as in the changed one.
-const (
-	qualified  = 1.0  // reached through the other's module or type
-	linked     = 0.5  // one file names the other
-	sameFolder = 0.25 //
-	unrelated  = 0.06 // and up to twice that in a near folder
-	otherOwner = 0.02 // a factor, when it is reached through something else
-	writer     = 1.5  // a factor, when it is assigned
-	inTest     = 0.1  // a factor, for tests other than the file's own
-	inOwnTest  = 0.4  // a factor
-	inSettings = 0.3  // a factor
-	fromTest   = 0.15 // a factor on all that a changed test gives reason to read
-)
-
 // lead is a line worth reading, and why.
 type lead struct {
 	line       int
@@ -78,6 +64,7 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 		if c.role.local || found == nil {
 			continue
 		}
+		c.distinctive = found.definitions.count <= 1 && isCompound(c.term)
 		if c.role == removedName && r.stillDefined(s, found) {
 			c.role = newBody
 		}
@@ -205,67 +192,4 @@ func (r *ranking) followAway(k *kinship, c clue, list hitList, definition bool) 
 		path := r.search.files[found.file].path
 		r.leads[path] = append(r.leads[path], l)
 	}
-}
-
-// kinship judges how closely other files are tied to one changed file.
-type kinship struct {
-	*subject
-	search   *search
-	ownTests []string
-	known    map[int32]float64
-}
-
-func (k *kinship) of(c clue, h hit, definition bool) float64 {
-	other := &k.search.files[h.file]
-	samePackage := other.folder == k.folder && (k.family == syntax.FamilyGo || k.family == syntax.FamilyJava)
-	switch {
-	case other.path == k.path, c.private && !samePackage, c.role.declared && k.test && !other.test:
-		return 0
-	case other.family != k.family && !c.role.textual && (other.family != settings || c.role != removedName):
-		return 0
-	}
-	kin, ok := k.known[h.file]
-	if !ok {
-		kin = k.ofFile(h.file, other)
-		k.known[h.file] = kin
-	}
-	if definition && c.qualifier == other.module || !definition && c.role.declared && h.qualifier == k.module {
-		kin = qualified
-	} else if c.form == freeForm && !definition && (h.marks&isMember != 0 || k.family == syntax.FamilyGo && !samePackage) {
-		kin *= otherOwner
-	} else if definition {
-		kin = math.Sqrt(kin * linked) // an override or implementation need not name its caller
-	}
-	if h.marks&isWrite != 0 {
-		kin *= writer
-	}
-	switch {
-	case other.family == settings:
-		return kin * inSettings
-	case !other.test || k.test:
-		return kin
-	case c.role == removedName || slices.Contains(k.ownTests, other.path):
-		return kin * inOwnTest
-	}
-	return kin * inTest
-}
-
-func (k *kinship) ofFile(file int32, other *place) float64 {
-	kin := unrelated * (1 + sharedDepth(k.folder, other.folder))
-	if other.folder == k.folder {
-		if kin = sameFolder; k.family == syntax.FamilyGo {
-			return linked + sameFolder
-		}
-	}
-	if k.vocabulary[other.module] || k.isNamedBy(file) {
-		kin += linked
-	}
-	return kin
-}
-
-func (k *kinship) isNamedBy(file int32) bool {
-	return slices.ContainsFunc(k.aliases, func(alias string) bool {
-		_, found := slices.BinarySearch(k.search.byTerm[alias].files, file)
-		return found
-	})
 }

@@ -30,9 +30,10 @@ var (
 	caller        = &role{uses: 0.8, definitions: 0.4, declared: true, usesWhy: "uses %s, which calls the changed code", definitionWhy: "another implementation of %s"}
 	changedType   = &role{uses: 1.5, declared: true, only: isBase, usesWhy: "extends or implements %s"}
 	baseType      = &role{definitions: 0.4, definitionWhy: "defines the base type %s"}
-	called        = &role{uses: 0.7, definitions: 3, usesWhy: "also calls %s", definitionWhy: definesWhy}
+	called        = &role{uses: 0.7, definitions: 4.5, usesWhy: "also calls %s", definitionWhy: definesWhy}
 	written       = &role{uses: 2.5, definitions: 2, usesWhy: "also reads or writes %s", definitionWhy: definesWhy}
-	mentioned     = &role{uses: 1, definitions: 1.5, usesWhy: "also uses %s", definitionWhy: definesWhy}
+	mentioned     = &role{uses: 1, definitions: 2, usesWhy: "also uses %s", definitionWhy: definesWhy}
+	typeName      = &role{definitions: 2, definitionWhy: definesWhy}
 	dropped       = &role{uses: 1, definitions: 1, usesWhy: "uses %s, which the change stops using", definitionWhy: "defines %s, which the change stops using"}
 	literal       = &role{uses: 1.5, definitions: 1, textual: true, usesWhy: "also has the string %s", definitionWhy: definesWhy}
 	sibling       = &role{uses: 1.5, textual: true, usesWhy: "handles %s, a sibling of what was added"}
@@ -53,12 +54,13 @@ const (
 
 // clue is a name or string worth looking up because of one hunk.
 type clue struct {
-	term      string
-	role      *role
-	scale     float64
-	line      int    // where the hunk starts at the head
-	qualifier uint32 // nameKey of what the changed line reaches the name through
-	form      form
-	own       int  // the line of the changed declaration itself
-	private   bool // not visible outside its file, or in Go its folder
+	term        string
+	role        *role
+	scale       float64
+	line        int    // where the hunk starts at the head
+	qualifier   uint32 // nameKey of what the changed line reaches the name through
+	distinctive bool   // the tree has one meaning for it at most
+	form        form
+	own         int  // the line of the changed declaration itself
+	private     bool // not visible outside its file, or in Go its folder
 }

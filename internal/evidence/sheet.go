@@ -13,6 +13,7 @@ import (
 const (
 	enclosingWorth = 4.0
 	neighbourWorth = 0.5
+	fromProse      = 0.3 // a factor
 )
 
 // How many lines it takes for worth to halve.
@@ -87,8 +88,11 @@ func (s *sheet) spread(l lead, centre, bounds snapshot.Span, reach int) {
 func (s *sheet) addDiff(subject *subject, within snapshot.Span, contextLines int) (size int) {
 	s.listed = true
 	scale := 1.0
-	if subject.test || subject.family == inert {
+	switch {
+	case subject.test:
 		scale = fromTest
+	case subject.family == inert:
+		scale = fromProse
 	}
 	for _, hunk := range subject.Hunks {
 		if hunk.New.Start > within.End || max(hunk.New.Start, hunk.New.End) < within.Start {

@@ -71,6 +71,12 @@ func longestWord(s string) (longest string) {
 	return longest
 }
 
+// isCompound reports whether a term is made of several words, as dryRun and --dry-run are.
+func isCompound(term string) bool {
+	inner := strings.Trim(term, "_-./")
+	return strings.ContainsAny(inner, "_-./:") || len(inner) > 1 && strings.ToLower(inner[1:]) != inner[1:] && !isUpper(inner)
+}
+
 func indentOf(line string) int {
 	i := 0
 	for i < len(line) && (line[i] == ' ' || line[i] == '\t') {

@@ -1,0 +1,158 @@
+package evidence
+
+import (
+	"strings"
+
+	"mcp-review/internal/snapshot"
+	"mcp-review/internal/syntax"
+)
+
+const (
+	// nearbyLines is how far from a hunk an unchanged call still matters.
+	nearbyLines = 12
+	// maxCallers is how many callers in the same file are followed outwards.
+	maxCallers = 3
+)
+
+func (s *subject) addDeclared(d *syntax.Decl, r *role, line int) {
+	name := longestWord(d.Name)
+	if d.Kind == syntax.Test || d.Kind == syntax.Impl || d.Kind == syntax.Module {
+		return
+	}
+	if isConstructor(name) && d.Container != "" {
+		name = d.Container
+	}
+	// Only these languages hide what they do not export; elsewhere subclasses and modules reach it.
+	hides := s.family == syntax.FamilyGo || s.family == syntax.FamilyC || s.family == syntax.FamilyJava || s.family == syntax.FamilyCSharp
+	c := s.add(name, r, line)
+	c.private = hides && !d.Exported
+	switch {
+	case name == d.Container:
+	case d.Container == "" && d.Parent < 0:
+		c.form = freeForm
+	case d.Container != "" && d.Kind != syntax.Type && !hasImplicitReceiver(s.family):
+		c.form = memberForm
+	}
+	c.own = d.Line
+}
+
+func isConstructor(name string) bool {
+	return name == "constructor" || name == "__init__" || name == "initialize" || name == "__construct"
+}
+
+// addRemoved adds the names that the hunk's old lines declared and the file no longer does.
+func (s *subject) addRemoved(hunk snapshot.Hunk, before []name, base func() *outline) {
+	suspect := false // the base is outlined only when a name may be gone
+	for _, n := range before {
+		suspect = suspect || !n.quoted && !s.declared[n.text] &&
+			(n.marks == isDefinition || s.outline.function(hunk.New.Start) == nil && n.marks&isMember == 0 || n.marks == isMember|isWrite)
+	}
+	if !suspect {
+		return
+	}
+	for _, d := range base().declaredIn(hunk.Old) {
+		if !s.declared[d.Name] {
+			s.addDeclared(d, removedName, hunk.New.Start)
+		}
+	}
+}
+
+// addDeclarations adds the declarations that the hunk makes or alters.
+func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name) {
+	line, old, oldLines := hunk.New.Start, textsOf(before), squeezed(s.Before.Slice(hunk.Old))
+	for _, d := range s.outline.declaredIn(hunk.New) {
+		switch {
+		case oldLines[squeeze(s.After.Lines[d.Line-1])]:
+			if d.Kind.IsCode() {
+				s.addDeclared(d, newBody, line)
+			}
+		case s.outline.isAssignment(d):
+		case old[longestWord(d.Name)]:
+			s.addDeclared(d, resigned, line)
+		default:
+			s.addDeclared(d, addedName, line)
+		}
+	}
+	for _, d := range s.outline.around(hunk.New) {
+		switch {
+		case d.Kind == syntax.Type || d.Kind == syntax.Impl:
+			s.addType(d, line)
+		case hunk.New.Contains(d.Line):
+		case d.Signature.Contains(line) && line > d.Line && d.Kind.IsCode():
+			s.addDeclared(d, resigned, line)
+		case !d.Kind.IsCode() || endsCall(s.After.Slice(hunk.New)) || endsCall(s.Before.Slice(hunk.Old)):
+			s.addDeclared(d, newResult, line)
+		default:
+			s.addDeclared(d, newBody, line)
+		}
+		if d.Container != "" {
+			s.aliases = append(s.aliases, d.Container)
+		}
+	}
+	if d := s.outline.function(line); d != nil {
+		reach := snapshot.Span{Start: max(d.Line, line-nearbyLines), End: min(d.Span.End, hunk.New.End+nearbyLines)}
+		for _, n := range s.namesOn(s.After.Slice(reach)) {
+			if n.marks&isCall != 0 {
+				s.add(n.text, nearby, line).qualifier = nameKey(n.qualifier)
+			}
+		}
+	}
+}
+
+func (s *subject) addType(d *syntax.Decl, line int) {
+	s.addDeclared(d, changedType, line)
+	for _, base := range d.Bases {
+		s.add(base, baseType, line)
+	}
+}
+
+// endsCall reports whether the lines decide what a function returns or throws.
+func endsCall(lines []string) bool {
+	for _, line := range lines {
+		for _, word := range wordsOf(line) {
+			if word == "return" || word == "throw" || word == "raise" || word == "panic" || word == "yield" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// addCallers follows changed functions outwards by one step within the file,
+// since the rest of the tree often reaches them through a wrapper.
+func (s *subject) addCallers() {
+	changed := map[string]int{}
+	for _, c := range s.clues {
+		if c.role == newBody || c.role == newResult {
+			changed[c.term] = c.line
+		}
+	}
+	if len(changed) == 0 {
+		return
+	}
+	followed := map[string]int{}
+	for i, line := range s.After.Lines {
+		for at, word := range wordsOf(line) {
+			hunk, ok := changed[word]
+			if !ok || followed[word] == maxCallers || isComment(line, s.family) ||
+				s.family != syntax.FamilyRuby && !strings.HasPrefix(line[at+len(word):], "(") {
+				continue
+			}
+			if d := s.outline.function(i + 1); d != nil && d.Name != word {
+				followed[word]++
+				s.addDeclared(d, caller, hunk)
+			}
+		}
+	}
+}
+
+// squeezed holds lines without their white space, to tell a realigned line from a changed one.
+func squeezed(lines []string) map[string]bool {
+	set := make(map[string]bool, len(lines))
+	for _, line := range lines {
+		set[squeeze(line)] = true
+	}
+	return set
+}
+
+func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }

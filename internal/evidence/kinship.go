@@ -1,0 +1,92 @@
+package evidence
+
+import (
+	"math"
+	"slices"
+
+	"mcp-review/internal/syntax"
+)
+
+// How likely it is that a word in another file means the same thing as in the changed one.
+const (
+	qualified  = 1.0 // reached through the other's module or type
+	linked     = 0.5 // one file names the other
+	sameFolder = 0.25
+	unrelated  = 0.06 // and up to twice that in a near folder
+	otherOwner = 0.1  // a factor, when it is reached through another name, which may be an alias
+	writer     = 1.5  // a factor, when it is assigned
+	inTest     = 0.1  // a factor, for tests other than the file's own
+	inOwnTest  = 0.4  // a factor
+	inSettings = 0.3  // a factor
+	fromTest   = 0.15 // a factor on all that a changed test gives reason to read
+)
+
+// kinship judges how closely other files are tied to one changed file.
+type kinship struct {
+	*subject
+	search   *search
+	ownTests []string
+	known    map[int32]float64
+}
+
+func (k *kinship) of(c clue, h hit, definition bool) float64 {
+	other := &k.search.files[h.file]
+	samePackage := other.folder == k.folder && (k.family == syntax.FamilyGo || k.family == syntax.FamilyJava)
+	switch {
+	case other.path == k.path, c.private && !samePackage, c.role.declared && k.test && !other.test:
+		return 0
+	case other.family != k.family && !c.role.textual && (other.family != settings || c.role != removedName):
+		return 0
+	}
+	kin, ok := k.known[h.file]
+	if !ok {
+		kin = k.ofFile(h.file, other)
+		k.known[h.file] = kin
+	}
+	if c.distinctive {
+		kin = max(kin, sameFolder)
+	}
+	switch {
+	case definition && c.qualifier == other.module, !definition && c.role.declared && h.qualifier == k.module:
+		kin = qualified
+	case definition:
+		kin = math.Sqrt(kin * linked) // an override or implementation need not name its caller
+	case c.form == freeForm && (h.marks&isMember != 0 || k.family == syntax.FamilyGo && !samePackage):
+		if h.marks&isMember == 0 || !c.distinctive && !k.isNamedBy(h.file) {
+			return 0
+		}
+		kin *= otherOwner
+	}
+	if h.marks&isWrite != 0 {
+		kin *= writer
+	}
+	switch {
+	case other.family == settings:
+		return kin * inSettings
+	case !other.test || k.test:
+		return kin
+	case c.role == removedName || slices.Contains(k.ownTests, other.path):
+		return kin * inOwnTest
+	}
+	return kin * inTest
+}
+
+func (k *kinship) ofFile(file int32, other *place) float64 {
+	kin := unrelated * (1 + sharedDepth(k.folder, other.folder))
+	if other.folder == k.folder {
+		if kin = sameFolder; k.family == syntax.FamilyGo {
+			return linked + sameFolder
+		}
+	}
+	if k.vocabulary[other.module] || k.isNamedBy(file) {
+		kin += linked
+	}
+	return kin
+}
+
+func (k *kinship) isNamedBy(file int32) bool {
+	return slices.ContainsFunc(k.aliases, func(alias string) bool {
+		_, found := slices.BinarySearch(k.search.byTerm[alias].files, file)
+		return found
+	})
+}
