@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcp-review/internal/listing"
 	"mcp-review/internal/secrets"
 	"mcp-review/internal/snapshot"
 	"mcp-review/report"
@@ -18,7 +19,6 @@ import (
 const (
 	maxTitleBytes   = 120
 	maxMessageBytes = 2000
-	maxQuoteBytes   = 200
 )
 
 // The types below are the part of SARIF 2.1.0 that is read. go-sarif's own
@@ -126,12 +126,11 @@ func (run *sarifRun) findings(snap *snapshot.Snapshot, o Options) []report.Findi
 		text := cmp.Or(hide(patch, res.text(r)), name)
 		title, _, _ := strings.Cut(text, "\n")
 		f := report.Finding{
-			Severity: res.severity(r), Category: r.category(), Source: report.FromAnalyzer, Rule: clip(name, maxTitleBytes),
-			Path: patch.Path, Title: clip(title, maxTitleBytes), Message: clip(text, maxMessageBytes), Evidence: []report.Evidence{},
+			Severity: res.severity(r), Category: r.category(), Source: report.FromAnalyzer, Rule: listing.Clip(name, maxTitleBytes),
+			Path: patch.Path, Title: listing.Clip(title, maxTitleBytes), Message: listing.Clip(text, maxMessageBytes), Evidence: []report.Evidence{},
 		}
 		if lines.Start > 0 {
 			f.Line, f.EndLine = lines.Start, min(lines.End, len(patch.After.Lines))
-			f.Quote = clip(strings.TrimSpace(patch.After.Lines[f.Line-1]), maxQuoteBytes)
 		}
 		findings = append(findings, f)
 	}
@@ -201,8 +200,4 @@ func (r rule) category() report.Category {
 		return report.Security
 	}
 	return report.Bug
-}
-
-func clip(text string, limit int) string {
-	return strings.ToValidUTF8(text[:min(len(text), limit)], "")
 }

@@ -15,9 +15,6 @@ import (
 	"mcp-review/report"
 )
 
-// maxQuoteBytes keeps a minified line out of the report.
-const maxQuoteBytes = 200
-
 // edit is a changed file, unmasked. Nothing of it may go into a finding.
 type edit struct {
 	path   string
@@ -47,8 +44,8 @@ type run struct {
 	listed map[string]bool
 }
 
-// Run applies every check to the files that are not ignored. It leaves each
-// finding's ID, Excerpt and State to the caller.
+// Run applies every check to the files that are not ignored. It leaves to the caller
+// each finding's Quote, Excerpt and State, and the ID of all but secrets.
 func Run(ctx context.Context, snap *snapshot.Snapshot, scanner *secrets.Scanner, ignored func(path string) bool) ([]report.Finding, []report.Fault) {
 	r := &run{snap: snap, scanner: scanner, ignored: ignored, unreadable: map[snapshot.ID]bool{}, listed: map[string]bool{}}
 	leaks := newLeaks(r)
@@ -68,7 +65,8 @@ func Run(ctx context.Context, snap *snapshot.Snapshot, scanner *secrets.Scanner,
 	leaks.readHistory(ctx)
 	findings = append(findings, leaks.findings(ctx)...)
 	for i := range findings {
-		r.complete(&findings[i])
+		f := &findings[i]
+		f.Source, f.EndLine, f.Evidence = report.FromCheck, max(f.Line, f.EndLine), []report.Evidence{}
 	}
 	if err := ctx.Err(); err != nil {
 		kind := report.FaultInterrupt
@@ -113,20 +111,6 @@ func (r *run) readBase(entry snapshot.Entry) *snapshot.Text {
 
 func (r *run) fault(format string, args ...any) {
 	r.faults = append(r.faults, report.Fault{Kind: report.FaultHistory, Message: fmt.Sprintf(format, args...)})
-}
-
-// complete fills in what all checks share. The quote comes from the masked text.
-func (r *run) complete(f *report.Finding) {
-	f.Source = report.FromCheck
-	f.EndLine = max(f.Line, f.EndLine)
-	f.Evidence = []report.Evidence{}
-	if f.Line == 0 {
-		return
-	}
-	if text, err := r.snap.Text(snapshot.Head, f.Path); err == nil && f.Line <= len(text.Lines) {
-		quote := strings.TrimSpace(text.Lines[f.Line-1])
-		f.Quote = strings.ToValidUTF8(quote[:min(len(quote), maxQuoteBytes)], "")
-	}
 }
 
 // isSample reports whether the file is of a kind that is often malformed on purpose.

@@ -19,7 +19,7 @@ func Holds(snap *snapshot.Snapshot, scanner *secrets.Scanner, f report.Finding) 
 	if err != nil {
 		return false, err
 	}
-	secretRule, isSecret := strings.CutPrefix(f.Rule, secretRulePrefix)
+	isSecret := strings.HasPrefix(f.Rule, secretRulePrefix)
 	if isSecret && f.Line == 0 {
 		// A key store, or a secret that only the history holds: no edit takes those away.
 		return true, nil
@@ -29,8 +29,8 @@ func Holds(snap *snapshot.Snapshot, scanner *secrets.Scanner, f report.Finding) 
 		return false, err
 	}
 	if isSecret {
-		// By rule and not by quote, since editing the line around a secret does not remove it.
-		return slices.ContainsFunc(scanner.Find(f.Path, text.Content), func(s secrets.Secret) bool { return s.Rule == secretRule }), nil
+		// By value and not by quote, since editing the line around a secret does not remove it.
+		return slices.ContainsFunc(scanner.Find(f.Path, text.Content), func(s secrets.Secret) bool { return strings.HasSuffix(f.ID, fingerprint(s)) }), nil
 	}
 	if format, ok := formatOf(f.Path); ok && f.Rule == format.rule() {
 		return parseTemplate(format.parse, f.Path, text.Content) != nil, nil

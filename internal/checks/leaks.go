@@ -3,6 +3,8 @@ package checks
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,6 +59,16 @@ func newLeaks(r *run) *leaks {
 }
 
 func signature(s secrets.Secret) string { return strings.Join(s.Signature(), "\n") }
+
+// fingerprint ends a secret's id. The masked line cannot tell one secret from another,
+// and dismissing a sample must not cover the real value that later takes its place.
+func fingerprint(s secrets.Secret) string { return shortHash(signature(s)) }
+
+// shortHash is too short to work a value back from.
+func shortHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:3])
+}
 
 func (l *leaks) leakOf(s secrets.Secret) *leak {
 	key := signature(s)
@@ -195,6 +207,7 @@ func (l *leaks) describe(s sighting, origin *sighting) report.Finding {
 	// Tests of TLS and SSH make their own keys. A token comes from an issuer, and so works wherever it is kept.
 	testKey := s.Rule == secrets.PrivateKeyRule && (isSample(s.path) || syntax.IsTest(s.path))
 	f := report.Finding{
+		ID:       shortHash(s.path) + fingerprint(s.Secret),
 		Severity: criticalUnless(s.Loose || testKey || l.scanner.ThirdParty(s.path)),
 		Category: report.Security,
 		Rule:     secretRulePrefix + s.Rule,
