@@ -28,6 +28,7 @@ func (x *Index) Definitions(ctx context.Context, name string, want func(file str
 	if err != nil {
 		return nil, err
 	}
+	slices.SortStableFunc(files, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
 	results := newResults(gaps)
 	var matches []Match
 	parsed := 0
@@ -81,7 +82,7 @@ func (x *Index) rankDefinitions(matches []Match, qualifier string) []Match {
 	}
 	slices.SortStableFunc(matches, func(a, b Match) int {
 		return cmp.Or(cmp.Compare(classOf(a.Text.Path), classOf(b.Text.Path)), cmp.Compare(order(a), order(b)),
-			cmp.Compare(x.nearness(b.Text.Path), x.nearness(a.Text.Path)))
+			cmp.Compare(x.nearness(b.Text.Path), x.nearness(a.Text.Path)), strings.Compare(a.Text.Path, b.Text.Path))
 	})
 	return matches
 }

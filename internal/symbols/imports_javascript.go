@@ -119,12 +119,13 @@ func (x *Index) javaScriptClues(target string) clues {
 	}
 	// A package's name or an alias can stand for the file with no word in common.
 	for dir := range Ancestors(target) {
-		if manifest := x.manifest(dir); manifest.Name != "" {
-			c.texts = append(c.texts, manifest.Name+`"`, manifest.Name+"'", manifest.Name+"/")
-		}
-		if slices.Contains(x.packageEntry(dir, ""), target) {
-			c.under = dir
-			add(path.Base(dir))
+		manifest := x.manifest(dir)
+		for _, subpath := range manifest.subpaths() {
+			if x.exists(path.Join(dir, "package.json")) && slices.Contains(x.packageEntry(dir, subpath), target) {
+				spec := path.Join(manifest.Name, subpath)
+				c.texts, c.under = append(c.texts, spec+`"`, spec+"'"), dir
+				add(path.Base(dir))
+			}
 		}
 	}
 	for _, config := range slices.Concat(x.Named("tsconfig.json"), x.Named("jsconfig.json"), x.Named("package.json")) {

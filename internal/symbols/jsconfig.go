@@ -69,10 +69,26 @@ type packageJSON struct {
 	Imports                           map[string]pathList
 }
 
-// entries lists the files that the package offers under a subpath.
-func (p *packageJSON) entries(subpath string) []string {
+func (p *packageJSON) exports() pathAliases {
 	exports := pathAliases{}
 	_ = json.Unmarshal(p.Exports, &exports.targets) // absent, or a single path
+	return exports
+}
+
+// subpaths lists what can follow the package's name in an import, starting with nothing.
+func (p *packageJSON) subpaths() []string {
+	subpaths := []string{""}
+	for key := range p.exports().targets {
+		if subpath, ok := strings.CutPrefix(key, "./"); ok {
+			subpaths = append(subpaths, subpath)
+		}
+	}
+	return subpaths
+}
+
+// entries lists the files that the package offers under a subpath.
+func (p *packageJSON) entries(subpath string) []string {
+	exports := p.exports()
 	if subpath != "" {
 		return exports.expand("./" + subpath)
 	}

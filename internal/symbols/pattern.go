@@ -28,6 +28,8 @@ type Pattern struct {
 	regex   *regexp.Regexp
 	clues   [][]byte // a line that the regex fits holds one of these; nil if unknown
 	fold    bool     // the clues are in lower case, and so must the line be
+	// looksAhead is true when the regex has $ or \b, so that it may fit the start of a line and not the whole.
+	looksAhead bool
 }
 
 // Literal is a pattern that matches the text exactly.
@@ -53,10 +55,13 @@ func Regex(expression string) (*Pattern, error) {
 		return nil, fmt.Errorf("%w: use RE2 syntax (no look-around or back-references), or a literal search", err)
 	}
 	parsed = parsed.Simplify()
-	if program, err := resyntax.Compile(parsed); err != nil || len(program.Inst) > MaxPatternSteps {
+	program, err := resyntax.Compile(parsed)
+	if err != nil || len(program.Inst) > MaxPatternSteps {
 		return nil, fmt.Errorf("the regular expression has over %d steps: use smaller repeat counts", MaxPatternSteps)
 	}
-	p := &Pattern{}
+	p := &Pattern{looksAhead: slices.ContainsFunc(program.Inst, func(step resyntax.Inst) bool {
+		return step.Op == resyntax.InstEmptyWidth && resyntax.EmptyOp(step.Arg)&^(resyntax.EmptyBeginLine|resyntax.EmptyBeginText) != 0
+	})}
 	if p.regex, err = regexp.Compile(expression); err != nil {
 		return nil, err
 	}
@@ -167,7 +172,10 @@ func (p *Pattern) indexOutsideSecrets(ctx context.Context, masked, raw string) [
 	if match[1] <= before || match[0] >= after {
 		return match
 	}
-	return nil
+	if p.looksAhead {
+		return nil
+	}
+	return p.index(ctx, []byte(masked[:before]))
 }
 
 type stoppableReader struct {

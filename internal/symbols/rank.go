@@ -43,7 +43,7 @@ func classOf(file string) fileClass {
 }
 
 // candidates searches the head files that want accepts. It keeps those to which
-// promise gives more than 0, best first.
+// promise gives more than 0: source before tests, and near the change before far.
 func (x *Index) candidates(ctx context.Context, want func(file string) bool, promise func(file string, content []byte) int) ([]candidate, snapshot.ScanGaps, error) {
 	var mu sync.Mutex
 	var found []candidate
@@ -56,7 +56,7 @@ func (x *Index) candidates(ctx context.Context, want func(file string) bool, pro
 		}
 	})
 	slices.SortFunc(found, func(a, b candidate) int {
-		return cmp.Or(cmp.Compare(b.promise, a.promise), cmp.Compare(a.class, b.class), cmp.Compare(b.nearness, a.nearness), strings.Compare(a.path, b.path))
+		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(b.nearness, a.nearness), strings.Compare(a.path, b.path))
 	})
 	return found, gaps, cmp.Or(err, ctx.Err())
 }

@@ -71,19 +71,19 @@ func (x *Index) search(ctx context.Context, pattern *Pattern, qualifier string, 
 		case !pattern.inFile(ctx, content):
 			return 0
 		case qualifier != "" && indexWord(content, qualifier, 0) >= 0:
-			return 2
+			return mentionsQualifier
 		}
 		return 1
 	})
 	results := newResults(gaps)
 	results.Matches = func(yield func(Match) bool) {
 		var comments, rest []Match
-		for _, file := range files {
-			for _, match := range x.matchesIn(ctx, file.path, pattern) {
+		for file := range x.qualifiedFirst(files, qualifier) {
+			for _, match := range x.matchesIn(ctx, file, pattern) {
 				switch {
 				case match.Comment:
 					comments = append(comments, match)
-				case isProse(file.path):
+				case isProse(file):
 					rest = append(rest, match)
 				case !yield(match):
 					return
@@ -93,6 +93,25 @@ func (x *Index) search(ctx context.Context, pattern *Pattern, qualifier string, 
 		slices.Values(append(comments, rest...))(yield)
 	}
 	return results, err
+}
+
+const mentionsQualifier = 2
+
+// qualifiedFirst puts first the files whose masked text has the qualifier, so that not even the order depends on a secret.
+func (x *Index) qualifiedFirst(files []candidate, qualifier string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var others []string
+		for _, file := range files {
+			if file.promise != mentionsQualifier {
+				others = append(others, file.path)
+			} else if text, err := x.snap.Text(snapshot.Head, file.path); err != nil || indexWord([]byte(text.Content), qualifier, 0) < 0 {
+				others = append(others, file.path)
+			} else if !yield(file.path) {
+				return
+			}
+		}
+		slices.Values(others)(yield)
+	}
 }
 
 func isProse(file string) bool {
