@@ -49,8 +49,8 @@ func (r *Report) validate() error {
 	return nil
 }
 
-// writeJSON escapes whatever a terminal or a CI runner would act on. The decoded value is unchanged.
-func writeJSON[T any](w io.Writer, value T) error {
+// WriteJSON escapes whatever a terminal or a CI runner would act on. The decoded value is unchanged.
+func WriteJSON[T any](w io.Writer, value T) error {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")

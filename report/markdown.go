@@ -51,7 +51,7 @@ func markdown(r *Report, o RenderOptions) string {
 		{title: "Done well", entries: mapped(r.Positive, bullet), folded: true},
 	}
 	if o.Verbose {
-		sections = append(sections, section{title: "Figures", entries: mapped(r.figures(), bullet)})
+		sections = append(sections, section{title: "Figures", entries: mapped(r.Figures(), bullet)})
 	}
 	head, foot = breakCommands(head), breakCommands(foot)
 	room := math.MaxInt

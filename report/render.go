@@ -45,11 +45,11 @@ func Render(w io.Writer, r *Report, f Format, o RenderOptions) error {
 		_, err := io.WriteString(w, markdown(&sorted, o))
 		return err
 	case JSON:
-		return writeJSON(w, withoutNulls(sorted))
+		return WriteJSON(w, withoutNulls(sorted))
 	case SARIF:
 		return writeSARIF(w, &sorted)
 	case CodeQuality:
-		return writeJSON(w, codeQuality(&sorted))
+		return WriteJSON(w, codeQuality(&sorted))
 	}
 	return fmt.Errorf("unknown report format %q: use one of %v", f, Formats)
 }

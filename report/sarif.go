@@ -51,7 +51,7 @@ func writeSARIF(w io.Writer, r *Report) error {
 		run.Results = append(run.Results, sarifResult(f).WithRuleIndex(ruleIndex[id]))
 	}
 	log.AddRun(run)
-	return writeJSON(w, log)
+	return WriteJSON(w, log)
 }
 
 func (f Finding) ruleName() string {

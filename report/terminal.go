@@ -50,7 +50,7 @@ func terminal(r *Report, o RenderOptions) string {
 	s.list("Notes", s.bold, r.Notes)
 	s.list("Faults", s.red, r.Problems())
 	if o.Verbose {
-		s.list("Figures", s.bold, r.figures())
+		s.list("Figures", s.bold, r.Figures())
 	}
 	s.WriteByte('\n')
 	s.text("", s.verdictStyle(r), r.Headline())

@@ -159,8 +159,8 @@ func (r *Report) coverage() string {
 	return strings.Join(append(parts, fmt.Sprintf("%.1fs", u.APISeconds+u.ToolSeconds+u.OverheadSeconds)), " · ")
 }
 
-// figures are the details that --verbose adds.
-func (r *Report) figures() []string {
+// Figures are the details that --verbose adds.
+func (r *Report) Figures() []string {
 	u := r.Usage
 	return []string{
 		fmt.Sprintf("Model: %s, confidence %s, %s", cmp.Or(r.Model, "none"), r.Confidence, u.cost()),

@@ -92,6 +92,16 @@ func (e *Engine) Pending() []Job {
 	return append(verify, rest...)
 }
 
+// Paths lists the files that a job is about.
+func (e *Engine) Paths(jobID string) []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if at := e.indexOf(jobID); at >= 0 {
+		return pathsOf(e.state.Tasks[at].Parts)
+	}
+	return nil
+}
+
 func (e *Engine) jobOf(t *task) Job {
 	if t.job == nil {
 		system := e.systemText(t)

@@ -9,8 +9,10 @@ import (
 	"mcp-review/report"
 )
 
+// IDLength is the number of hexadecimal digits in a finding's id.
+const IDLength = 12
+
 const (
-	idLength     = 12
 	excerptReach = 2
 	excerptLines = 12
 )
@@ -20,7 +22,7 @@ const (
 func (s Source) Identify(ctx context.Context, f *report.Finding, taken map[string]bool) {
 	place := s.placeName(f)
 	for n := 0; f.ID == "" || taken[f.ID]; n++ {
-		f.ID = digest(place, strconv.Itoa(n))[:idLength]
+		f.ID = digest(place, strconv.Itoa(n))[:IDLength]
 	}
 	taken[f.ID], f.State = true, report.New
 	if text, err := s.headText(f.Path); err == nil {

@@ -16,7 +16,11 @@ type value struct {
 	set func(s *Settings, values []string) error
 	// split cuts one string into a list's items; it is nil for a single value.
 	split func(string) []string
+	valid []string
 }
+
+// Choices lists the values that the option takes, if they are fixed.
+func (v value) Choices() []string { return v.valid }
 
 func single[T any](field func(*Settings) *T, parse func(string) (T, error)) value {
 	return value{set: func(s *Settings, values []string) (err error) {
@@ -88,11 +92,23 @@ func parseDuration(v string) (time.Duration, error) {
 }
 
 func choice[T ~string](valid []T, field func(*Settings) *T) value {
-	return single(field, func(v string) (T, error) { return OneOf(v, valid) })
+	one := single(field, func(v string) (T, error) { return OneOf(v, valid) })
+	one.valid = namesOf(valid)
+	return one
 }
 
 func choices(valid []string, field func(*Settings) *[]string) value {
-	return several(splitCommas, field, func(v string) (string, error) { return OneOf(v, valid) })
+	many := several(splitCommas, field, func(v string) (string, error) { return OneOf(v, valid) })
+	many.valid = valid
+	return many
+}
+
+func namesOf[T ~string](values []T) []string {
+	names := make([]string, len(values))
+	for i, name := range values {
+		names[i] = string(name)
+	}
+	return names
 }
 
 // OneOf matches v in any letter case, or names the nearest valid value.
@@ -100,10 +116,7 @@ func OneOf[T ~string](v string, valid []T) (T, error) {
 	if lower := T(strings.ToLower(v)); slices.Contains(valid, lower) {
 		return lower, nil
 	}
-	names := make([]string, len(valid))
-	for i, name := range valid {
-		names[i] = string(name)
-	}
+	names := namesOf(valid)
 	return "", fmt.Errorf("unknown value %q; did you mean %q? (valid: %s)", v, Nearest(v, names), strings.Join(names, ", "))
 }
 
