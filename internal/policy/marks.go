@@ -17,7 +17,9 @@ var lockFiles = []string{
 	"gradle.lockfile", "flake.lock", "mix.lock", "pubspec.lock", "podfile.lock", "package.resolved", ".terraform.lock.hcl",
 }
 
-func isLockFile(name string) bool { return slices.Contains(lockFiles, strings.ToLower(path.Base(name))) }
+func isLockFile(name string) bool {
+	return slices.Contains(lockFiles, strings.ToLower(path.Base(name)))
+}
 
 // generatedMarker matches a comment that opens with a generator's claim, not one that merely mentions it.
 var generatedMarker = sync.OnceValue(func() *regexp.Regexp {

@@ -1,0 +1,132 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"mcp-review/internal/snapshot"
+	"mcp-review/report"
+)
+
+// unread lists the files of a pass that a later one could still read.
+func (p *pass) unread(rep *report.Report) []string {
+	var paths []string
+	if rep.Mode == report.ChecksOnly {
+		paths = slices.Clone(p.sorting.Read)
+	}
+	for _, f := range rep.Files {
+		if f.Status == report.Unreviewed && !p.sorting.Hopeless[f.Path] {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+// payDebts reviews what earlier runs left, at the checkpoint, with what remains of the budget.
+func (t *tracked) payDebts(ctx context.Context) {
+	var origins []snapshot.ID
+	owed := map[snapshot.ID]map[string]bool{}
+	for _, d := range t.work.Owed {
+		if owed[d.From] == nil {
+			origins, owed[d.From] = append(origins, d.From), map[string]bool{}
+		}
+		owed[d.From][d.Path] = true
+	}
+	faults := slices.Clone(t.rep.Faults)
+	var paid []report.File
+	for _, from := range origins {
+		// What stopped one pass would stop the next.
+		if t.reader.mode == report.ChecksOnly || slices.ContainsFunc(faults, stopsRun) || !t.covered && from == t.choice.Range.Base {
+			continue
+		}
+		rep, err := t.pay(ctx, from, owed[from])
+		switch {
+		case isLost(err):
+			t.work.Pay(from, nil)
+			t.rep.Notes = append(t.rep.Notes, fmt.Sprintf("%d files owed since %s were never reviewed: that commit can no longer be fetched.", len(owed[from]), from.Short()))
+		case err != nil:
+			faults = append(faults, report.Fault{Kind: report.FaultHistory, Message: err.Error()})
+		default:
+			faults, paid = append(faults, rep.Faults...), append(paid, rep.Files...)
+		}
+	}
+	t.showBacklog(ctx, paid, faults[len(t.rep.Faults):])
+}
+
+func stopsRun(f report.Fault) bool {
+	return !slices.Contains([]report.FaultKind{report.FaultAnswer, report.FaultAnalyzer, report.FaultHistory}, f.Kind)
+}
+
+func (t *tracked) pay(ctx context.Context, from snapshot.ID, paths map[string]bool) (*report.Report, error) {
+	p, err := t.openPass(ctx, snapshot.Range{Base: from, Head: t.work.Checkpoint, Rules: t.rules}, t.reader)
+	if err != nil {
+		return nil, err
+	}
+	p.backlog = map[string]bool{}
+	for _, c := range p.snap.Changes() {
+		p.backlog[c.Path] = paths[c.Path] || paths[c.OldPath]
+	}
+	p.sort()
+	if err := p.run(ctx, nil, max(t.settings.MaxTokens-tokensOf(t.rep.Usage), 1)); err != nil {
+		return nil, err
+	}
+	rep, _ := p.report(ctx)
+	t.holdFindings(p, rep)
+	t.work.Pay(from, p.unread(rep))
+	for _, f := range rep.Findings {
+		f.State = report.Open
+		t.rep.Findings = append(t.rep.Findings, f)
+	}
+	t.rep.Rejected = append(t.rep.Rejected, rep.Rejected...)
+	t.rep.Usage.Add(rep.Usage)
+	return rep, nil
+}
+
+// showBacklog lists what was paid and what is still owed. In a rerun, the debts in its own range are its own unread files.
+func (t *tracked) showBacklog(ctx context.Context, paid []report.File, faults []report.Fault) {
+	stillOwed, listed := map[string]bool{}, map[string]bool{}
+	for _, d := range t.work.Owed {
+		stillOwed[d.Path] = true
+	}
+	ownUnread := t.covered && t.listCovered(ctx, stillOwed)
+	for _, f := range t.rep.Files {
+		listed[f.Path] = f.Status != report.Reviewed || !stillOwed[f.Path]
+	}
+	for _, d := range t.work.Owed {
+		paid = append(paid, report.File{Path: d.Path, Status: report.Unreviewed, Reason: "owed since " + d.From.Short()})
+	}
+	for _, f := range slices.Backward(paid) {
+		if f.Backlog = true; !listed[f.Path] {
+			listed[f.Path], t.rep.Files = true, append(t.rep.Files, f)
+		}
+	}
+	for _, f := range faults {
+		if ownUnread {
+			t.rep.Faults = append(t.rep.Faults, f)
+		} else {
+			t.rep.Notes = append(t.rep.Notes, "The backlog was not finished: "+f.Message)
+		}
+	}
+}
+
+// listCovered gives the files of a range that an earlier run took in, and says whether any is still unread.
+func (t *tracked) listCovered(ctx context.Context, stillOwed map[string]bool) (anyUnread bool) {
+	var renamed snapshot.Renames
+	if t.late && len(stillOwed) > 0 {
+		if since, err := t.book.History.Between(ctx, t.branch.head, t.work.Checkpoint); err == nil {
+			renamed = since.Renames()
+		}
+	}
+	for _, path := range t.own.sorting.Read {
+		f := report.File{Path: path, Status: report.Reviewed, Reason: "according to the ledger"}
+		switch {
+		case t.reader.mode == report.ChecksOnly:
+			f.Status, f.Reason = report.Skipped, checksOnlyReason
+		case stillOwed[renamed.Apply(path)]:
+			f.Status, f.Reason, anyUnread = report.Unreviewed, "still owed", true
+		}
+		t.rep.Files = append(t.rep.Files, f)
+	}
+	return anyUnread
+}
