@@ -6,7 +6,7 @@ const (
 	MaxFileLines    = 250_000
 	MaxTreeFiles    = 500_000 // files and folders in one tree
 	MaxTreeDepth    = 512
-	MaxChangedFiles = 100_000
+	MaxChangedFiles = 200_000
 	MaxCommits      = 100_000 // in a range
 )
 

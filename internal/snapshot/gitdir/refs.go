@@ -43,18 +43,22 @@ func (d *Dir) Ref(name string) (string, error) {
 	return "", fmt.Errorf("the ref %q points to itself: repair it with git symbolic-ref", name)
 }
 
+// isRefName keeps the other files of the git folder from being read as refs.
+func isRefName(name string) bool {
+	if strings.HasPrefix(name, "refs/") {
+		return plumbing.ReferenceName(name).Validate() == nil
+	}
+	return strings.HasSuffix(name, "HEAD") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""
+}
+
 // readRef returns nil and no error for a ref that is absent.
 func (d *Dir) readRef(name string) (*plumbing.Reference, error) {
-	folder := d.Path
-	if strings.HasPrefix(name, "refs/") {
-		if plumbing.ReferenceName(name).Validate() != nil {
-			return nil, nil
-		}
-		if !strings.HasPrefix(name, "refs/bisect/") && !strings.HasPrefix(name, "refs/worktree/") {
-			folder = d.Common
-		}
-	} else if !strings.HasSuffix(name, "HEAD") || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") != "" {
+	if !isRefName(name) {
 		return nil, nil
+	}
+	folder := d.Path
+	if strings.HasPrefix(name, "refs/") && !strings.HasPrefix(name, "refs/bisect/") && !strings.HasPrefix(name, "refs/worktree/") {
+		folder = d.Common
 	}
 	// go-git would pass over such a file, to an older packed value.
 	if loose, err := os.ReadFile(filepath.Join(folder, name)); os.IsPermission(err) || err == nil && len(loose) == 0 {
