@@ -73,8 +73,11 @@ func TestSymbolRecall(t *testing.T) {
 			references, importers := c.referenceRecall(t, git, tools, random), c.importerRecall(t, git, tools, random)
 			t.Logf("%s, %s at %.8s: references %s; importers %s", c.language, c.repo, git.Git("rev-parse", "HEAD"), references, importers)
 			for _, r := range []recall{references, importers} {
+				if len(r.missed)+len(r.extra) > 0 {
+					t.Logf("missed: %q\nothers: %q", r.missed, r.extra)
+				}
 				if r.uses == 0 || float64(r.found) < wantedRecall*float64(r.uses) {
-					t.Errorf("recall is under the target. Missed: %v", r.missed)
+					t.Error("recall is under the target")
 				}
 			}
 		})
@@ -150,7 +153,7 @@ func (c symbolCase) referenceRecall(t *testing.T, git *gitrepo.Repo, tools toolS
 // importerRecall samples modules whose name is unique in the tree, because only there can a line tell which is meant.
 func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolServers, random *rand.Rand) (r recall) {
 	modules := map[string][]string{}
-	for _, file := range filesWith(git, c.targets) {
+	for _, file := range filesWith(git, c.namesakes()) {
 		if c.language == "Go" {
 			file = path.Dir(file)
 		}
@@ -164,7 +167,7 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 	text := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
 	for _, i := range random.Perm(len(names)) {
 		name, target := names[i], modules[names[i]][0]
-		if len(modules[name]) > 1 || name == "" {
+		if len(modules[name]) > 1 || name == "" || c.language != "Go" && !hasExtension(target, c.targets) {
 			continue
 		}
 		importLine := regexp.MustCompile(strings.ReplaceAll(c.importLine, "NAME", regexp.QuoteMeta(name)))
@@ -174,7 +177,7 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 			if c.importLine == typeUse {
 				code = text.ReplaceAllString(code, "")
 			}
-			if hit.file != target && importLine.MatchString(code) {
+			if hit.file != target && importLine.MatchString(code) && !(c.importLine == scriptImport && isDependency(git, code)) {
 				truth[hit.file] = true
 			}
 		}
@@ -189,10 +192,21 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 			break
 		}
 	}
-	if len(r.missed)+len(r.extra) > 0 {
-		t.Logf("importers missed: %q\nothers reported: %q", r.missed, r.extra)
-	}
 	return r
+}
+
+// namesakes are the extensions of the files that an import of a target's name could mean.
+func (c symbolCase) namesakes() string {
+	if c.importLine == scriptImport {
+		return c.users
+	}
+	return c.targets
+}
+
+// isDependency reports whether a script's line imports an outside package, such as @scope/NAME.
+func isDependency(git *gitrepo.Repo, line string) bool {
+	spec := regexp.MustCompile(`['"](@[\w-]+/[\w-]+)['"]`).FindStringSubmatch(line)
+	return spec != nil && git.Command("grep", "-q", "-E", `"`+spec[1]+`": *"[~^0-9]`, "HEAD", "--", "*package.json").Run() == nil
 }
 
 func hasExtension(file, extensions string) bool {

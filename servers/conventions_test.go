@@ -23,7 +23,7 @@ func TestConventionsAreNearestFirstAndAboutCode(t *testing.T) {
 	s.want(`get_project_conventions {"paths": ["api/a.go"]}`, "### api/Review.MD\n1  Check each handler's permissions.\n", "Keep packages small", "Wrap errors",
 		"### AGENTS.md\n7  ## Money\n9  Never use floats.", "!CLAUDE", "!Run make", "!Welcome", "!search first", "!hooks", "!selectors", "!Not shown")
 	s.want(`get_project_conventions {"paths": ["web"]}`, "Use hooks", "!permissions")
-	s.want(`get_project_conventions {"paths": ["api/a.go"], "budget": 120}`, "permissions", "floats", "Not shown in full: .cursor/rules/go.mdc", "!Wrap errors")
+	s.want(`get_project_conventions {"paths": ["api/a.go"], "budget": 130}`, "permissions", "Wrap errors", "Not shown in full: .cursor/rules/go.mdc, AGENTS.md", "!floats")
 	openFiles(t, map[string]string{"a.go": ""}).want(`get_project_conventions`, "No written conventions")
 }
 
@@ -62,7 +62,7 @@ func TestLintSettingsOfEachEcosystem(t *testing.T) {
 		"Cargo.toml":            "[package]\nname = \"shop\"\n[lints.clippy]\nunwrap_used = \"deny\"\n",
 		".clang-tidy":           "Checks: bugprone-*\n",
 		"Directory.Build.props": "<Product>shop</Product>\n<Nullable>enable</Nullable>\n",
-		".rubocop.yml":          "Style/Not:\n  Enabled: true\n",
+		".rubocop.yml":          "Exclude:\n  - 'shop/**/*'\nStyle/Not:\n  Enabled: true\n",
 		"phpstan.neon.dist":     "level: 9\n",
 	})
 	for file, want := range map[string]string{
@@ -71,5 +71,5 @@ func TestLintSettingsOfEachEcosystem(t *testing.T) {
 	} {
 		s.want(`scan_lint_config {"paths": ["src/`+file+`"]}`, want, "!shop")
 	}
-	s.want(`scan_lint_config {"paths": ["web/a.ts"]}`, "web/eslint.config.mjs: export default", "...\n", "eqeqeq", "Not shown in full: web/eslint.config.mjs", "!errcheck")
+	s.want(`scan_lint_config {"paths": ["web/a.ts"]}`, "web/eslint.config.mjs: js.configs.recommended", "...\n", "eqeqeq", "Not shown in full: web/eslint.config.mjs", "!errcheck")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
@@ -19,26 +18,6 @@ type passage struct {
 	chosen    bool
 }
 
-type priority int
-
-const (
-	essential priority = iota // a document for reviewers, or one that the config names
-	rule                      // says what code must do
-	guidance                  // in a section about code
-	background
-	irrelevant // setting up, filing issues, releasing
-)
-
-// The words of a heading that mark its section as about code, or about process. Each also matches as a prefix.
-const (
-	codeTopics = "review style convention guideline coding code rule standard practice pattern naming error security " +
-		"performance compatib api test design principle pitfall gotcha important constraint invariant"
-	processTopics = "issue bug question support licen conduct cla dco sign setup set install getting prerequisite quick " +
-		"pull pr prs commit branch fork clone release publish communit sponsor translat contents build run running command debug " +
-		"workflow submit environment thank ai llm certificate"
-	obligations = "must never always avoid prefer should don't do not only require ensure instead"
-)
-
 // choosePassages marks the passages that a reviewer needs most, within the
 // budget. Among equals, an earlier document comes first.
 func choosePassages(documents []document, budget int) [][]*passage {
@@ -49,7 +28,8 @@ func choosePassages(documents []document, budget int) [][]*passage {
 	var offers []offer
 	passages := make([][]*passage, len(documents))
 	for i, d := range documents {
-		passages[i] = rate(d, splitPassages(d.text))
+		passages[i] = splitPassages(d.text)
+		rate(d, passages[i])
 		for _, p := range passages[i] {
 			if !p.isHeading && p.priority != irrelevant {
 				offers = append(offers, offer{p, d.text})
@@ -92,12 +72,16 @@ func splitPassages(text *snapshot.Text) []*passage {
 		switch {
 		case line == "" && !inCode:
 			open = nil
+		case !inCode && isFence && len(passages) > 0 && strings.HasSuffix(text.Lines[passages[len(passages)-1].lines.End-1], ":"):
+			// An example stays with the sentence that leads up to it.
+			open = passages[len(passages)-1]
+			open.lines.End = i + 1
 		case !inCode && len(line) > 2 && strings.Trim(line, "=-~^") == "":
 			if open != nil && open.lines.Len() == 1 {
 				open.isHeading = true
 			}
 			open = nil
-		case open == nil || open.isHeading || isHeading || !inCode && (isFence || startsItem(text.Lines[i])) || open.lines.Len() == maxPassageLines:
+		case open == nil || open.isHeading || isHeading || !inCode && (isFence || startsItem(text.Lines[i])) || !inCode && open.lines.Len() >= maxPassageLines:
 			open = &passage{lines: snapshot.Span{Start: i + 1, End: i + 1}, isHeading: isHeading}
 			passages = append(passages, open)
 		default:
@@ -111,72 +95,6 @@ func splitPassages(text *snapshot.Text) []*passage {
 func startsItem(line string) bool {
 	marker, _, _ := strings.Cut(line, " ")
 	return marker == "-" || marker == "*" || marker != "." && strings.TrimLeft(marker, "0123456789") == "."
-}
-
-func rate(d document, passages []*passage) []*passage {
-	type section struct {
-		level int
-		topic priority
-	}
-	sections := []section{{0, background}}
-	var heading *passage
-	for i, p := range passages {
-		content := strings.ToLower(strings.Join(d.text.Slice(p.lines), " "))
-		if p.isHeading {
-			level := max(len(content)-len(strings.TrimLeft(content, "#")), 1)
-			sections = slices.DeleteFunc(sections, func(s section) bool { return s.level >= level })
-			topic := sections[len(sections)-1].topic
-			if i > 0 || level > 1 { // a title says nothing about its sections
-				topic = topicOf(content, topic)
-			}
-			heading, sections = p, append(sections, section{level, topic})
-			continue
-		}
-		p.heading, p.priority = heading, priorityOf(content, sections[len(sections)-1].topic, d.audience)
-	}
-	return passages
-}
-
-func topicOf(heading string, inherited priority) priority {
-	switch {
-	case mentions(heading, "style convention review"):
-		return guidance
-	case mentions(heading, processTopics):
-		return irrelevant
-	case mentions(heading, codeTopics):
-		return guidance
-	}
-	return inherited
-}
-
-func priorityOf(content string, topic priority, audience audience) priority {
-	switch {
-	case audience == configured || audience == reviewers:
-		return essential
-	case strings.HasPrefix(content, "<") || strings.HasPrefix(content, "@") || strings.HasPrefix(content, "[!"):
-		return irrelevant // markup, an include or a badge
-	case topic == irrelevant, topic == background && audience == contributors:
-		return irrelevant
-	case strings.HasPrefix(strings.TrimSpace(content), "```"):
-		return background
-	case mentions(content, obligations) && audience == coders:
-		return rule
-	case audience == contributors && !mentions(content, obligations):
-		return background
-	}
-	return topic
-}
-
-// mentions reports whether the text has one of the words. A word of over three letters may have any ending.
-func mentions(text, words string) bool {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
-		for wanted := range strings.FieldsSeq(words) {
-			if word == wanted || len(wanted) > 3 && strings.HasPrefix(word, wanted) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // frontMatter returns the lines of a leading block between --- lines, with those lines.

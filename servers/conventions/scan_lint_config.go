@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
@@ -124,15 +126,25 @@ func findLintSettings(ws *tool.Workspace, tree []snapshot.Entry, files []string)
 	return found
 }
 
-// condense puts a file's settings on one line, without comments and imports.
+// noise fits the lines that tell a reviewer nothing: imports, comments, links, lists of paths, and rules that are off.
+var noise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*(import |/?\*|<[?!]|---)|https?://|\*\*|^\s*(- )?['"]?[\w./*-]*/[\w.*-]*[.*]\w*['"]?,?$|(= none|= silent|['"]off['"],?)$`)
+})
+
+// ruleInScript fits the settings in a config that is a program, most of which is plumbing.
+var ruleInScript = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`['"][\w@/-]+['"]:|['"](error|warn)['"]|\.configs\b|extends`)
+})
+
+// condense puts a file's settings on one line.
 func condense(text *snapshot.Text, sections []string) string {
+	isScript := strings.Contains(text.Path, "eslint") && syntax.FamilyOf(text.Path) == syntax.FamilyJavaScript
 	var kept []string
 	for _, line := range relevantLines(text, sections) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		line, _, _ = strings.Cut(line, " //")
-		words := strings.Fields(line)
-		if len(words) > 0 && !slices.Contains([]string{"import", "/*", "/**", "*", "*/", "<?xml", "<!--", `"$schema":`}, words[0]) {
-			kept = append(kept, words...)
+		if !noise().MatchString(line) && (!isScript || ruleInScript().MatchString(line)) {
+			kept = append(kept, strings.Fields(line)...)
 		}
 	}
 	return strings.Join(kept, " ")
