@@ -144,13 +144,14 @@ func TestNoneStatesWhatWasNotSearched(t *testing.T) {
 	git := gitrepo.New(t)
 	base := snapshot.ID(git.Commit("Add files", map[string]string{
 		"a.js": "", "large.js": strings.Repeat("x\n", snapshot.MaxFileBytes), "lost.js": "lost()\n",
-		"unparsed.js": "import './a'\nfunction deep() {}\n" + strings.Repeat("//\n", 400_000),
+		"unparsed.js": "import './a'\nfunction deep() {}\n" + strings.Repeat("// filler\n", 120_000),
+		"tall.js":     "z" + strings.Repeat("\n", snapshot.MaxFileLines+1),
 	}))
 	lost := git.Git("rev-parse", "HEAD:lost.js")
 	git.Remove(".git/objects/" + lost[:2] + "/" + lost[2:])
 	s := open(t, git, snapshot.Range{Base: base, Head: base})
 	for _, call := range []string{`find_references {"name": "z"}`, `find_definition {"name": "z"}`, `find_similar_patterns {"pattern": "z"}`, `find_importers {"path": "a.js"}`} {
-		s.want(call, "No ", "Not searched", "lost.js", "large.js")
+		s.want(call, "No ", "Not searched", "lost.js", "large.js", "tall.js")
 	}
 	s.want(`find_importers {"path": "a.js"}`, `"unparsed.js" may import it`)
 	s.want(`find_definition {"name": "deep"}`, "2  function deep")

@@ -22,14 +22,13 @@ func (x *Index) Definitions(ctx context.Context, name string, want func(file str
 		return nil, err
 	}
 	name = strings.TrimLeft(pattern.literal, sigils)
-	files, gaps, err := x.candidates(ctx,
+	files, results, err := x.candidates(ctx,
 		func(file string) bool { return syntax.LanguageOf(file) != nil && want(file) },
 		func(_ string, content []byte) int { return declarationOdds(content, cmp.Or(name, pattern.literal)) })
 	if err != nil {
 		return nil, err
 	}
 	slices.SortStableFunc(files, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
-	results := newResults(gaps)
 	var matches []Match
 	parsed := 0
 	for _, file := range files {

@@ -94,7 +94,7 @@ func (x *Index) Importers(ctx context.Context, target string, want func(file str
 		x = x.withRemoved(target)
 	}
 	clue := resolver.clues(x, target)
-	files, gaps, err := x.candidates(ctx,
+	files, results, err := x.candidates(ctx,
 		func(file string) bool { return file != target && syntax.FamilyOf(file) == family && want(file) },
 		func(file string, content []byte) int {
 			if clue.under != "" && Within(file, clue.under) ||
@@ -103,7 +103,6 @@ func (x *Index) Importers(ctx context.Context, target string, want func(file str
 			}
 			return 0
 		})
-	results := newResults(gaps)
 	results.Matches = func(yield func(Match) bool) {
 		for _, file := range files {
 			if ctx.Err() != nil {

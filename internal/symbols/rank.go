@@ -1,8 +1,10 @@
 package symbols
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -44,11 +46,18 @@ func classOf(file string) fileClass {
 
 // candidates searches the head files that want accepts. It keeps those to which
 // promise gives more than 0: source before tests, and near the change before far.
-func (x *Index) candidates(ctx context.Context, want func(file string) bool, promise func(file string, content []byte) int) ([]candidate, snapshot.ScanGaps, error) {
+// The results hold only the gaps.
+func (x *Index) candidates(ctx context.Context, want func(file string) bool, promise func(file string, content []byte) int) ([]candidate, *Results, error) {
 	var mu sync.Mutex
 	var found []candidate
+	var unreadable []string
 	gaps, err := x.snap.Scan(ctx, func(entry snapshot.Entry) bool { return want(entry.Path) }, func(entry snapshot.Entry, content []byte) {
-		if score := promise(entry.Path, content); score > 0 {
+		// No line of such a file can be shown. It is a gap whether it matches or not, so that it tells nothing.
+		if bytes.IndexByte(content, 0) >= 0 || len(content) > snapshot.MaxFileLines && bytes.Count(content, []byte{'\n'}) > snapshot.MaxFileLines {
+			mu.Lock()
+			defer mu.Unlock()
+			unreadable = append(unreadable, entry.Path)
+		} else if score := promise(entry.Path, content); score > 0 {
 			c := candidate{entry.Path, score, classOf(entry.Path), x.nearness(entry.Path)}
 			mu.Lock()
 			defer mu.Unlock()
@@ -58,7 +67,14 @@ func (x *Index) candidates(ctx context.Context, want func(file string) bool, pro
 	slices.SortFunc(found, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(a.class, b.class), cmp.Compare(b.nearness, a.nearness), strings.Compare(a.path, b.path))
 	})
-	return found, gaps, cmp.Or(err, ctx.Err())
+	results := &Results{}
+	if text := gaps.String(); text != "" {
+		results.Gaps = append(results.Gaps, text)
+	}
+	if slices.Sort(unreadable); len(unreadable) > 0 {
+		results.Gaps = append(results.Gaps, fmt.Sprintf("Not searched, for NUL bytes or too many lines: %q.", unreadable))
+	}
+	return found, results, cmp.Or(err, ctx.Err())
 }
 
 // nearness is the length of the path that a file shares with the change.

@@ -29,14 +29,6 @@ type Results struct {
 	Gaps []string
 }
 
-func newResults(gaps snapshot.ScanGaps) *Results {
-	results := &Results{}
-	if text := gaps.String(); text != "" {
-		results.Gaps = []string{text}
-	}
-	return results
-}
-
 // Search finds the lines that fit the pattern, in the files that want accepts.
 func (x *Index) Search(ctx context.Context, pattern *Pattern, want func(file string) bool) (*Results, error) {
 	return x.search(ctx, pattern, "", want)
@@ -66,7 +58,7 @@ func wordPattern(name string) (qualifier string, pattern *Pattern, err error) {
 }
 
 func (x *Index) search(ctx context.Context, pattern *Pattern, qualifier string, want func(string) bool) (*Results, error) {
-	files, gaps, err := x.candidates(ctx, want, func(_ string, content []byte) int {
+	files, results, err := x.candidates(ctx, want, func(_ string, content []byte) int {
 		switch {
 		case !pattern.inFile(ctx, content):
 			return 0
@@ -75,7 +67,6 @@ func (x *Index) search(ctx context.Context, pattern *Pattern, qualifier string, 
 		}
 		return 1
 	})
-	results := newResults(gaps)
 	results.Matches = func(yield func(Match) bool) {
 		var comments, rest []Match
 		for file := range x.qualifiedFirst(files, qualifier) {

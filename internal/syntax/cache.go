@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -12,6 +13,8 @@ const (
 	MaxBytes     = 1 << 20
 	MaxParseTime = 3 * time.Second
 )
+
+const maxParallelParses = 4
 
 // Cache parses each blob once. It is safe for concurrent use.
 type Cache struct {
@@ -54,11 +57,17 @@ func (c *Cache) Parse(text *snapshot.Text) *File {
 	return entry.file
 }
 
+// parseSlots bounds the trees in memory at once: Go does not limit how many goroutines are inside C.
+var parseSlots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxParallelParses))
+
 func parse(language *Language, text *snapshot.Text) *File {
+	parseSlots <- struct{}{}
+	defer func() { <-parseSlots }()
+	deadline := time.Now().Add(MaxParseTime)
 	language, source := language.adapt(text.Path, text.Content)
 	t := parseTree(language.grammar(), source, MaxParseTime)
 	if t == nil {
 		return &File{}
 	}
-	return outline(language, t)
+	return outline(language, t, deadline)
 }

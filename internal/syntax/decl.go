@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-review/internal/snapshot"
 )
@@ -54,7 +55,8 @@ func (o *outliner) declaredName(n int32) (name int32, isFunction bool) {
 }
 
 // settleDecls nests the declarations, and drops local variables and repeated field assignments.
-func (o *outliner) settleDecls() {
+// It reports false when the time is up.
+func (o *outliner) settleDecls(deadline time.Time) bool {
 	found := slices.SortedFunc(maps.Values(o.decls), func(a, b *foundDecl) int {
 		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.nameOffset, b.nameOffset))
 	})
@@ -63,6 +65,9 @@ func (o *outliner) settleDecls() {
 	var nodes []int32 // of file.Decls
 	parent := -1
 	for _, d := range found {
+		if time.Now().After(deadline) {
+			return false
+		}
 		for parent >= 0 && (d.node == nodes[parent] || d.node >= o.nodes[nodes[parent]].after) {
 			parent = o.file.Decls[parent].Parent
 		}
@@ -82,6 +87,7 @@ func (o *outliner) settleDecls() {
 		o.file.Decls = append(o.file.Decls, d.Decl)
 	}
 	o.attachBases(nodes)
+	return true
 }
 
 // placeInParent settles what depends on where a declaration stands: its container, and function or method.

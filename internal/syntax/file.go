@@ -3,7 +3,11 @@
 // language.go and a file in queries/.
 package syntax
 
-import "mcp-review/internal/snapshot"
+import (
+	"sync"
+
+	"mcp-review/internal/snapshot"
+)
 
 // File is the outline of one source file. It is shared, so treat it as read-only.
 type File struct {
@@ -19,6 +23,9 @@ type File struct {
 	ExportLines []snapshot.Span
 
 	lines []lineKind // indexed by line number
+
+	indexOwners sync.Once
+	owners      []*Decl // the same
 }
 
 // Kind says what a declaration declares.
@@ -82,17 +89,26 @@ const (
 // Enclosing returns the innermost declaration that holds the line, or nil.
 // A field that a constructor assigns gives way to that constructor.
 func (f *File) Enclosing(line int) *Decl {
-	var inner *Decl
+	if line < 1 || line >= len(f.lines) {
+		return nil
+	}
+	f.indexOwners.Do(f.findOwners)
+	return f.owners[line]
+}
+
+func (f *File) findOwners() {
+	f.owners = make([]*Decl, len(f.lines))
 	for i := range f.Decls {
 		d := &f.Decls[i]
-		if !d.Span.Contains(line) || d.Kind == Field && d.Parent >= 0 && f.Decls[d.Parent].Kind.IsCode() {
+		if d.Kind == Field && d.Parent >= 0 && f.Decls[d.Parent].Kind.IsCode() || i > 0 && d.Span == f.Decls[i-1].Span && !d.Kind.IsCode() {
 			continue
 		}
-		if inner == nil || d.Span.Len() < inner.Span.Len() || d.Span == inner.Span && d.Kind.IsCode() {
-			inner = d
+		for line := d.Span.Start; line <= d.Span.End; line++ {
+			if owner := f.owners[line]; owner == nil || d.Span.Len() < owner.Span.Len() || d.Span == owner.Span && d.Kind.IsCode() {
+				f.owners[line] = d
+			}
 		}
 	}
-	return inner
 }
 
 // InComment reports whether the line holds nothing but a comment or docstring.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-review/internal/snapshot"
 )
@@ -23,7 +24,7 @@ type outliner struct {
 	accessors map[int32][]int32 // a class body -> its `private` and `public:` labels
 }
 
-func outline(language *Language, t *tree) *File {
+func outline(language *Language, t *tree, deadline time.Time) *File {
 	o := &outliner{
 		tree: t, language: language, query: language.query(),
 		file:  &File{Parsed: true, lines: make([]lineKind, len(t.lineStarts)+1)},
@@ -31,7 +32,9 @@ func outline(language *Language, t *tree) *File {
 		exports: map[string]bool{}, accessors: map[int32][]int32{},
 	}
 	o.query.run(t, o.record)
-	o.settleDecls()
+	if !o.settleDecls(deadline) {
+		return &File{}
+	}
 	slices.SortStableFunc(o.file.Calls, func(a, b Ref) int { return cmp.Compare(a.Line, b.Line) })
 	return o.file
 }
