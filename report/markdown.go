@@ -9,11 +9,16 @@ import (
 	"strings"
 )
 
+// maxMarkdownNames bounds the files named for one reason.
+const maxMarkdownNames = 50
+
 // section is a titled run of entries. When space is short, entries are left out whole.
 type section struct {
 	title   string
 	entries []string
-	folded  bool
+	// count is what the title shows, where an entry stands for several things.
+	count  int
+	folded bool
 }
 
 func markdown(r *Report, o RenderOptions) string {
@@ -35,16 +40,18 @@ func markdown(r *Report, o RenderOptions) string {
 			fresh = append(fresh, r.markdownFinding(f))
 		}
 	}
-	file := func(f File) string { return "- " + codeSpan(f.Path) + ": " + inline(f.why()) + "\n" }
+	files := func(g fileGroup) string {
+		return "- " + g.names(maxMarkdownNames, codeSpan) + ": " + inline(g.reason) + "\n"
+	}
 	brief := func(f Finding) string { return "- " + codeSpan(place(f.Path, f.Line)) + ": " + inline(f.Title) }
 	sections := []section{
 		{title: "Faults", entries: mapped(r.Problems(), bullet)},
 		{title: "New findings", entries: fresh},
 		{title: "Still open", entries: open},
 		{title: "Fixed", entries: mapped(r.Fixed, func(f Finding) string { return brief(f) + "\n" })},
-		{title: "Not reviewed", entries: mapped(r.FilesWith(Unreviewed), file)},
+		{title: "Not reviewed", entries: mapped(r.fileGroups(Unreviewed), files), count: len(r.filesWith(Unreviewed))},
 		{title: "Notes", entries: mapped(r.Notes, bullet)},
-		{title: "Skipped", entries: mapped(r.FilesWith(Skipped), file), folded: true},
+		{title: "Skipped", entries: mapped(r.fileGroups(Skipped), files), count: len(r.filesWith(Skipped)), folded: true},
 		{title: "Set aside", folded: true, entries: mapped(r.Rejected, func(f Rejection) string {
 			return brief(f.Finding) + " — " + inline(f.Reason) + "\n"
 		})},
@@ -74,9 +81,10 @@ func fit(sections []section, room int) string {
 
 func (s section) within(room int) string {
 	const cutNotice = "\n%d more left out for space. The JSON report has them all.\n"
-	opening, closing := fmt.Sprintf("### %s (%d)\n\n", s.title, len(s.entries)), "\n"
+	count := max(s.count, len(s.entries))
+	opening, closing := fmt.Sprintf("### %s (%d)\n\n", s.title, count), "\n"
 	if s.folded {
-		opening = fmt.Sprintf("<details><summary>%s (%d)</summary>\n\n", s.title, len(s.entries))
+		opening = fmt.Sprintf("<details><summary>%s (%d)</summary>\n\n", s.title, count)
 		closing = "\n</details>\n\n"
 	}
 	room -= len(closing) + len(fmt.Sprintf(cutNotice, len(s.entries)))

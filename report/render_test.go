@@ -115,6 +115,20 @@ func TestHeadlineFollowsTheExitCode(t *testing.T) {
 	}
 }
 
+func TestFilesWithOneReasonShareALine(t *testing.T) {
+	r := &report.Report{Mode: report.ChecksOnly, Files: []report.File{{Path: "read.go", Status: report.Skipped, Reason: report.ChecksOnlyReason}}}
+	for i := range 10 {
+		r.Files = append(r.Files, report.File{Path: fmt.Sprint(i), Status: report.Skipped, Reason: "binary"})
+	}
+	out := render(t, r, report.Terminal, report.RenderOptions{})
+	if !strings.Contains(out, "Skipped\n  - 0, 1, 2, 3, 4, 5, 6, 7 and 2 more: binary\n\n") || !strings.Contains(out, "1 file checked, 10 skipped") {
+		t.Error(out)
+	}
+	if out := render(t, r, report.Terminal, report.RenderOptions{Verbose: true}); !strings.Contains(out, "8, 9: binary") {
+		t.Error(out)
+	}
+}
+
 func TestUnknownPricesAreNotShownAsFree(t *testing.T) {
 	r := sample(t)
 	r.Usage.Cost = nil

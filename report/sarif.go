@@ -139,10 +139,6 @@ func sarifInvocation(r *Report) *sarif.Invocation {
 	return invocation
 }
 
-func (r *Report) unreviewedNotices() []string {
-	return mapped(r.FilesWith(Unreviewed), func(f File) string { return "Not reviewed: " + f.describe() })
-}
-
 func bySeverity(s Severity, critical, warning, suggestion string) string {
 	switch s {
 	case Critical:

@@ -17,8 +17,8 @@ const (
 	minTextWidth = 16
 	// maxCodeLineBytes bounds one line of an excerpt, which may be minified code.
 	maxCodeLineBytes = 400
-	// maxListedFiles bounds each list of files, unless the output is verbose.
-	maxListedFiles = 20
+	// maxTerminalNames bounds the files named for one reason, unless the output is verbose.
+	maxTerminalNames = 8
 )
 
 // screen lays out the terminal report. The verdict comes last, next to the prompt.
@@ -45,8 +45,8 @@ func terminal(r *Report, o RenderOptions) string {
 		}))
 		s.list("Done well", s.bold, r.Positive)
 	}
-	s.files("Skipped", s.bold, r.FilesWith(Skipped))
-	s.files("Not reviewed", s.yellow, r.FilesWith(Unreviewed))
+	s.list("Skipped", s.bold, mapped(r.fileGroups(Skipped), s.files))
+	s.list("Not reviewed", s.yellow, mapped(r.fileGroups(Unreviewed), s.files))
 	s.list("Notes", s.bold, r.Notes)
 	s.list("Faults", s.red, r.Problems())
 	if o.Verbose {
@@ -126,12 +126,12 @@ func (s *screen) code(prefix string, style lipgloss.Style, line string) {
 	s.WriteString(strings.TrimRight(prefix+s.paint(style, line), " ") + "\n")
 }
 
-func (s *screen) files(title string, style lipgloss.Style, files []File) {
-	items := mapped(files, File.describe)
-	if more := len(items) - maxListedFiles; more > 0 && !s.Verbose {
-		items = append(items[:maxListedFiles], fmt.Sprintf("and %d more (--verbose lists them)", more))
+func (s *screen) files(g fileGroup) string {
+	limit := maxTerminalNames
+	if s.Verbose {
+		limit = len(g.paths)
 	}
-	s.list(title, style, items)
+	return g.names(limit, oneLine) + ": " + g.reason
 }
 
 func (s *screen) list(title string, style lipgloss.Style, items []string) {

@@ -115,39 +115,9 @@ func (r *Report) Problems() []string {
 	return messages
 }
 
-// FilesWith returns the files that ended in the given status.
-func (r *Report) FilesWith(status FileStatus) []File {
-	var files []File
-	for _, f := range r.Files {
-		if f.Status == status {
-			files = append(files, f)
-		}
-	}
-	return files
-}
-
-func (f File) why() string {
-	if f.Backlog {
-		return cmp.Or(f.Reason, string(f.Status)) + " (owed by an earlier run)"
-	}
-	return cmp.Or(f.Reason, string(f.Status))
-}
-
-func (f File) describe() string { return oneLine(f.Path) + ": " + f.why() }
-
 // coverage gives what was read and what it cost, in one line.
 func (r *Report) coverage() string {
-	verb := "reviewed"
-	if r.Mode == ChecksOnly {
-		verb = "checked"
-	}
-	files := fmt.Sprintf("%d of %s %s", len(r.FilesWith(Reviewed)), plural(len(r.Files), "file"), verb)
-	for _, status := range []FileStatus{Skipped, Unreviewed} {
-		if n := len(r.FilesWith(status)); n > 0 {
-			files += fmt.Sprintf(", %d %s", n, status)
-		}
-	}
-	parts, u := []string{files}, r.Usage
+	parts, u := []string{r.fileTally()}, r.Usage
 	switch {
 	case r.Mode == ByAssistant:
 		parts = append(parts, "read by the connected assistant")

@@ -122,7 +122,7 @@ func (t *tracked) listCovered(ctx context.Context, stillOwed map[string]bool) (a
 		f := report.File{Path: path, Status: report.Reviewed, Reason: "according to the ledger"}
 		switch {
 		case t.reader.mode == report.ChecksOnly:
-			f.Status, f.Reason = report.Skipped, checksOnlyReason
+			f.Status, f.Reason = report.Skipped, report.ChecksOnlyReason
 		case stillOwed[renamed.Apply(path)]:
 			f.Status, f.Reason, anyUnread = report.Unreviewed, "still owed", true
 		}

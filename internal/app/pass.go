@@ -18,8 +18,6 @@ import (
 	"mcp-review/report"
 )
 
-const checksOnlyReason = "checks only: no model read it"
-
 // pass is one review of one snapshot. A run is one pass, and one more for each commit that its backlog dates from.
 type pass struct {
 	app     *App
@@ -76,7 +74,7 @@ func (p *pass) plan(ctx context.Context, paths []string, recheck []report.Findin
 	switch {
 	case len(paths)+len(recheck) == 0:
 	case p.reader.mode == report.ChecksOnly:
-		facts.Files = append(facts.Files, fates(paths, report.Skipped, checksOnlyReason)...)
+		facts.Files = append(facts.Files, fates(paths, report.Skipped, report.ChecksOnlyReason)...)
 	case p.reader.lacksKey():
 		facts.Files = append(facts.Files, fates(paths, report.Unreviewed, "no API key")...)
 		facts.Faults = append(facts.Faults, p.reader.keyFault())
