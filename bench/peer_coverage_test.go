@@ -35,19 +35,33 @@ func wantEveryChangedLine(t *testing.T, dir string, r realRange, files []report.
 		if skipped[path] {
 			continue
 		}
-		for _, hunk := range file.TextFragments {
-			for _, line := range hunk.Lines {
-				checked++
-				if text := strings.TrimSpace(line.Line); text != "" && !shown[[2]string{path, text}] {
-					t.Errorf("%s: the model never saw %.200q", path, line.String())
-				}
+		for text, gain := range gains(file) {
+			checked += max(gain, -gain)
+			if gain != 0 && text != "" && !shown[[2]string{path, text}] {
+				t.Errorf("%s: the model never saw %.200q", path, text)
 			}
 		}
 	}
 	if checked == 0 {
 		t.Fatal("git found no changed lines")
 	}
-	t.Logf("%d changed lines in %d files reached the model", checked, len(files))
+	t.Logf("looked for %d changed lines of %d files", checked, len(files))
+}
+
+// gains counts how many more times each line occurs after the change. A line that
+// only moved gains nothing: two correct diffs can disagree on which line moved.
+func gains(file *gitdiff.File) map[string]int {
+	counts := map[string]int{}
+	for _, hunk := range file.TextFragments {
+		for _, line := range hunk.Lines {
+			if text := strings.TrimSpace(line.Line); line.Op == gitdiff.OpAdd {
+				counts[text]++
+			} else {
+				counts[text]--
+			}
+		}
+	}
+	return counts
 }
 
 // shownLines is the set of path and line that the requests list.

@@ -34,7 +34,9 @@ type Request struct {
 	Wire   Wire
 	Path   string
 	Header http.Header
-	Model  string
+	// Key is from the Authorization header, or else from X-Api-Key.
+	Key   string
+	Model string
 	// Schema is the review.*.v1 that the system text names.
 	Schema string
 	System string
@@ -147,6 +149,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	request := Request{Path: r.URL.Path, Header: r.Header, Body: body}
+	request.Key = cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), r.Header.Get("X-Api-Key"))
 	wire, err := parse(&request)
 	if err != nil {
 		s.t.Errorf("the provider would reject this request to %s: %v", request.Path, err)
