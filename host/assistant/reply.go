@@ -41,7 +41,13 @@ func newReply(ctx context.Context, run *openRun, skipFindings int) *Reply {
 		}
 		reply.Jobs, used = append(reply.Jobs, job), used+size
 	}
-	reply.Report = shorten(run.Report(ctx), skipFindings, max(MaxReplyBytes-used, reportShare)-envelopeBytes)
+	size := max(MaxReplyBytes-used, reportShare) - envelopeBytes
+	listSize := size
+	if len(pending) > 0 {
+		// Long lists of files and commits would fill the assistant's context anew with each answer.
+		listSize = reportShare
+	}
+	reply.Report = shorten(run.Report(ctx).ForJSON(), skipFindings, size, listSize)
 	return reply
 }
 
@@ -58,11 +64,12 @@ func splitOversized(ctx context.Context, engine *review.Engine) {
 }
 
 // shorten cuts a report down to size, least useful parts first, and says what is missing.
-func shorten(full *report.Report, skipFindings, size int) *report.Report {
+// Its lists of files and commits get at most listSize.
+func shorten(full *report.Report, skipFindings, size, listSize int) *report.Report {
 	r := *full
 	skipFindings = min(skipFindings, len(r.Findings))
 	r.Findings = slices.Clone(r.Findings[skipFindings:])
-	over := len(encode(&r)) - size
+	over := max(len(encode(&r))-size, len(encode(r.Files))+len(encode(r.Range.Commits))-listSize)
 	if over <= 0 && skipFindings == 0 {
 		return full
 	}
@@ -70,6 +77,7 @@ func shorten(full *report.Report, skipFindings, size int) *report.Report {
 	slices.SortStableFunc(r.Files, func(a, b report.File) int { return fileRank(a) - fileRank(b) })
 	r.Range.Commits = cut(r.Range.Commits, 0, &over)
 	r.Files = cut(r.Files, 0, &over)
+	over = len(encode(&r)) - size
 	r.Positive = cut(r.Positive, 0, &over)
 	r.Rejected = cut(r.Rejected, 0, &over)
 	for i := len(r.Findings) - 1; i >= 0 && over > 0; i-- {

@@ -85,7 +85,7 @@ func (s store) write(run storedRun) (digest, error) {
 }
 
 func (s store) unusable(err error) error {
-	return fmt.Errorf("the run cannot be stored (%w): make %s writable, or set XDG_CACHE_HOME to a folder that is", err, s.dir)
+	return fmt.Errorf("the run cannot be stored (%w): make %s writable, or set XDG_STATE_HOME to a folder that is", err, s.dir)
 }
 
 func decodeRun(data []byte) (storedRun, error) {

@@ -135,6 +135,7 @@ func TestMask(t *testing.T) {
 		"longer token":     {"a.go", token + "tail9 x", "@ x"},
 		"key":              {"id", begin + "\n" + strings.Join(key, "\n") + "\n" + end + "\n", begin + "\n@\n@\n@\n" + end + "\n"},
 		"key on one line":  {"a.json", begin + `\n` + strings.Join(key, `\n`) + `\n` + end, begin + `\n@\n@\n@\n` + end},
+		"stray armour":     {"a.go", begin + strings.Repeat(" word", 20) + begin + key[0] + end, begin + strings.Repeat(" word", 20) + begin + "@" + end},
 		"code in armour":   {"a.go", code, code},
 		"webhook": {"", fmt.Sprintf("to https://x.webhook.office.com/webhookb2/%[1]s@%[1]s/IncomingWebhook/%s/%[1]s now",
 			"0a1b2c3d-4e5f-6a7b-8c9d-0e1f2a3b4c5d", strings.ToLower(randomText(6, 32))), "to @ now"},
@@ -197,7 +198,7 @@ func BenchmarkMask(b *testing.B) {
 
 // BenchmarkMaskRepetitive shows that the time stays linear on one long line of near misses.
 func BenchmarkMaskRepetitive(b *testing.B) {
-	for name, unit := range map[string]string{"jwt": "ey", "curl": "curl ", "generic": "key" + "=a1b2c3" + "d4e5f6g7 "} {
+	for name, unit := range map[string]string{"jwt": "ey", "armour": "-----BEGIN " + "PRIVATE KEY-----", "curl": "curl ", "generic": "key" + "=a1b2c3" + "d4e5f6g7 "} {
 		for _, size := range []int{64 << 10, 256 << 10} {
 			b.Run(fmt.Sprint(name, size), func(b *testing.B) {
 				text, scanner := strings.Repeat(unit, size/len(unit)), New()

@@ -49,7 +49,7 @@ func (d *document) offsetsOf(lead string, isKeyword bool) []int {
 	}
 }
 
-// windows returns disjoint parts of the text that hold every match of the rule.
+// windows returns parts of the text that hold every match of the rule.
 func (r *rule) windows(d *document) []span {
 	everything := []span{{0, len(d.text)}}
 	p := r.probe()
@@ -75,6 +75,11 @@ func (r *rule) windows(d *document) []span {
 			return everything
 		}
 		if found == nil {
+			continue
+		}
+		if r.ID == PrivateKeyRule {
+			// Each on its own: a match from a stray BEGIN line can end on the BEGIN line of a real key.
+			windows = append(windows, span{at, at + found[1]})
 			continue
 		}
 		from := max(0, at-reachBack)
