@@ -62,6 +62,10 @@ func decode[T any](answer string) (T, error) {
 	if !strings.HasPrefix(object, "{") {
 		// With two candidates, one may be a quotation from the repository.
 		fenced := fencedObjects(object)
+		if at := strings.Index(object, "\n{"); at >= 0 && len(fenced) == 0 {
+			// Models often think aloud first, and a repair request costs a round trip.
+			fenced = []string{object[at:]}
+		}
 		if len(fenced) != 1 {
 			return value, unusable("the answer must be exactly one JSON object, bare or in a code fence")
 		}
