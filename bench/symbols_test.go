@@ -68,7 +68,11 @@ func TestSymbolRecall(t *testing.T) {
 	for _, c := range symbolCases {
 		t.Run(c.language, func(t *testing.T) {
 			dir := cloneOf(t, c.repo)
-			git, tools := gitrepo.At(t, dir), openTools(t, dir)
+			git, tools := gitrepo.Clone(t, dir, "--shared", "--no-checkout"), openTools(t, dir)
+			// git grep is far quicker on a work tree than on packs.
+			for extension := range strings.FieldsSeq(c.users + " package.json") {
+				_ = git.Command("checkout", "HEAD", "--", "*"+extension).Run() // there may be none, or a blob may be missing
+			}
 			random := rand.New(rand.NewPCG(seed, 0))
 			references, importers := c.referenceRecall(t, git, tools, random), c.importerRecall(t, git, tools, random)
 			t.Logf("%s, %s at %.8s: references %s; importers %s", c.language, c.repo, git.Git("rev-parse", "HEAD"), references, importers)
@@ -125,7 +129,7 @@ func (c symbolCase) referenceRecall(t *testing.T, git *gitrepo.Repo, tools toolS
 	files, seen := filesWith(git, c.users), map[string]bool{}
 	identifier := regexp.MustCompile(`\b([A-Za-z_]\w{3,})\(`)
 	for _, i := range random.Perm(len(files)) {
-		content, _ := git.Command("show", "HEAD:"+files[i]).Output() // a clone may lack a blob
+		content, _ := os.ReadFile(filepath.Join(git.Dir, files[i])) // a clone may lack a blob
 		calls := identifier.FindAllSubmatch(content, -1)
 		if len(calls) == 0 {
 			continue
@@ -206,7 +210,7 @@ func (c symbolCase) namesakes() string {
 // isDependency reports whether a script's line imports an outside package, such as @scope/NAME.
 func isDependency(git *gitrepo.Repo, line string) bool {
 	spec := regexp.MustCompile(`['"](@[\w-]+/[\w-]+)['"]`).FindStringSubmatch(line)
-	return spec != nil && git.Command("grep", "-q", "-E", `"`+spec[1]+`": *"[~^0-9]`, "HEAD", "--", "*package.json").Run() == nil
+	return spec != nil && git.Command("grep", "-q", "-E", `"`+spec[1]+`": *"[~^0-9]`, "--", "*package.json").Run() == nil
 }
 
 func hasExtension(file, extensions string) bool {
@@ -221,14 +225,14 @@ func filesWith(git *gitrepo.Repo, extensions string) []string {
 type grepHit struct{ file, line, text string }
 
 func gitGrep(git *gitrepo.Repo, word, extensions string) []grepHit {
-	args := []string{"grep", "-I", "-n", "-z", "-w", "-F", "-e", word, "HEAD", "--"}
+	args := []string{"grep", "-I", "-n", "-z", "-w", "-F", "-e", word, "--"}
 	for extension := range strings.FieldsSeq(extensions) {
 		args = append(args, "*"+extension)
 	}
 	output, _ := git.Command(args...).Output() // fails when nothing matches
 	var hits []grepHit
 	for line := range strings.Lines(string(output)) {
-		if fields := strings.SplitN(strings.TrimPrefix(line, "HEAD:"), "\x00", 3); len(fields) == 3 {
+		if fields := strings.SplitN(line, "\x00", 3); len(fields) == 3 {
 			hits = append(hits, grepHit{fields[0], fields[1], strings.TrimRight(fields[2], "\r\n")})
 		}
 	}

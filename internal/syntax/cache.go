@@ -1,20 +1,27 @@
 package syntax
 
 import (
-	"runtime"
+	"context"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"mcp-review/internal/snapshot"
 )
 
-// Past either limit a file is left unparsed, and gets line windows and word search.
+// Past one of these limits a file is left unparsed, and gets line windows and word search.
 const (
-	MaxBytes     = 1 << 20
-	MaxParseTime = 3 * time.Second
+	MaxBytes       = 1 << 20
+	MaxParseTime   = 3 * time.Second
+	MaxParseMemory = 96 << 20
 )
 
-const maxParallelParses = 4
+// MaxDepth is how deep in a syntax tree declarations and calls are looked for.
+const MaxDepth = 1000
+
+// A parse takes a share of MaxBytes by its size, and at least this much.
+const minParseShare = MaxBytes / 4
 
 // Cache parses each blob once. It is safe for concurrent use.
 type Cache struct {
@@ -58,11 +65,12 @@ func (c *Cache) Parse(text *snapshot.Text) *File {
 }
 
 // parseSlots bounds the trees in memory at once: Go does not limit how many goroutines are inside C.
-var parseSlots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxParallelParses))
+var parseSlots = semaphore.NewWeighted(MaxBytes)
 
 func parse(language *Language, text *snapshot.Text) *File {
-	parseSlots <- struct{}{}
-	defer func() { <-parseSlots }()
+	share := int64(max(len(text.Content), minParseShare))
+	_ = parseSlots.Acquire(context.Background(), share) // fails only when its context ends
+	defer parseSlots.Release(share)
 	deadline := time.Now().Add(MaxParseTime)
 	language, source := language.adapt(text.Path, text.Content)
 	t := parseTree(language.grammar(), source, MaxParseTime)

@@ -11,7 +11,7 @@ import (
 
 // File is the outline of one source file. It is shared, so treat it as read-only.
 type File struct {
-	// Parsed is false without a grammar, or past MaxBytes or MaxParseTime.
+	// Parsed is false without a grammar, or past a limit on size, time or memory.
 	Parsed bool
 	// Decls is ordered by position, an outer declaration before those inside it.
 	Decls   []Decl

@@ -84,6 +84,9 @@ func expandGroups(text string) []string {
 			case "as":
 				i++
 			case "{":
+				if len(prefix)+len(current) > maxNameContext {
+					return paths // no real path is this long, and each member would repeat it
+				}
 				prefixes, current = append(prefixes, prefix+current), ""
 			case ",", "}":
 				if current != "" {
@@ -93,7 +96,9 @@ func expandGroups(text string) []string {
 					prefixes = prefixes[:len(prefixes)-1]
 				}
 			default:
-				current += word
+				if len(current) < maxNameContext {
+					current += word
+				}
 			}
 		}
 	}

@@ -130,8 +130,14 @@ func TestLimits(t *testing.T) {
 		t.Error("the time limit did not stop a parse")
 	}
 	const depth = 20_000
-	if f := parseText("a.js", strings.Repeat("f(", depth)+strings.Repeat(")", depth)); len(f.Calls) != depth {
+	if f := parseText("a.js", strings.Repeat("f(", depth)+strings.Repeat(")", depth)); len(f.Calls) < MaxDepth/3 || len(f.Calls) > MaxDepth {
 		t.Errorf("found %d of %d nested calls", len(f.Calls), depth)
+	}
+	if parseTree(LanguageOf("a.js").grammar(), strings.Repeat("[", MaxBytes), time.Minute) != nil {
+		t.Error("the memory limit did not stop a parse")
+	}
+	if f := parseText("a.rs", "use "+strings.Repeat("a::{", 500)+strings.Repeat("b},", 499)+"b};"); len(f.Imports) > 0 {
+		t.Errorf("expanded an endless path %d times", len(f.Imports))
 	}
 }
 

@@ -31,12 +31,13 @@ const noNode int32 = -1
 
 var useCAllocator = sync.OnceFunc(func() { C.use_c_allocator() })
 
-// parseTree returns nil when the parse runs out of time.
+// parseTree returns nil when the parse runs out of time or memory.
 func parseTree(grammar unsafe.Pointer, source string, limit time.Duration) *tree {
 	useCAllocator()
 	text := C.CString(source)
 	defer C.free(unsafe.Pointer(text))
-	flat := C.parse_flat(grammar, text, C.uint32_t(len(source)), C.uint64_t(limit.Microseconds()))
+	limits := C.parse_limits{micros: C.uint64_t(limit.Microseconds()), bytes: MaxParseMemory, depth: MaxDepth}
+	flat := C.parse_flat(grammar, text, C.uint32_t(len(source)), limits)
 	if flat.nodes == nil {
 		return nil
 	}
