@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 
 	"mcp-review/internal/snapshot"
@@ -85,7 +86,7 @@ func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name) {
 		default:
 			s.addDeclared(d, newBody, line)
 		}
-		if d.Container != "" {
+		if d.Container != "" && !slices.Contains(s.aliases, d.Container) {
 			s.aliases = append(s.aliases, d.Container)
 		}
 	}

@@ -27,10 +27,10 @@ import (
 // The default budget, in bytes of listing. It flattens because the diff of a
 // large job is much of its own context.
 const (
-	minBudget = 16 << 10
-	maxBudget = 20 << 10
+	minBudget = 16_000
+	maxBudget = 20_000
 	// diffPerBudget is how many bytes of diff add one to the budget.
-	diffPerBudget = 8
+	diffPerBudget = 12
 )
 
 const (
@@ -64,9 +64,11 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 	}
 	sheets := map[string]*sheet{}
 	diffBytes := 0
-	pieces := slices.DeleteFunc(slices.Clone(request.Pieces), func(p listing.Piece) bool { return f.subjects[p.Path] == nil })
-	for _, piece := range pieces {
-		s := f.subjects[piece.Path]
+	for _, piece := range request.Pieces {
+		s := f.subject(piece.Path)
+		if s == nil {
+			continue
+		}
 		if sheets[s.path] == nil {
 			sheets[s.path] = newSheet(s.path, s.outline)
 		}
@@ -75,8 +77,10 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 	r := ranking{search: f.search, symbols: f.symbols, leads: map[string][]lead{}, followed: map[string]float64{}, inDiff: func(path string, line int) bool {
 		return sheets[path] != nil && sheets[path].shown(line)
 	}}
-	for _, piece := range pieces {
-		r.follow(f.subjects[piece.Path], spanOf(piece))
+	for _, piece := range request.Pieces {
+		if s := f.subjects[piece.Path]; s != nil {
+			r.follow(s, spanOf(piece))
+		}
 	}
 	budget := cmp.Or(request.Budget, min(minBudget+diffBytes/diffPerBudget, maxBudget))
 	f.open(sheets, r.leads, budget/bytesPerOpenedFile+1)
@@ -89,12 +93,22 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 		ordered = append(ordered, sheets[path])
 	}
 	var found listing.Context
-	found.Excerpts = []listing.Excerpt{}
 	for _, s := range pack(ordered, budget) {
 		found.Excerpts = append(found.Excerpts, s.excerpts()...)
 	}
 	found.LeftOut = r.leftOut(sheets)
 	return found, nil
+}
+
+// subject returns a changed file, or nil if it has no text. One that gives no
+// clues is read only now, so that a vendored tree that no job holds costs nothing.
+func (f *Finder) subject(path string) *subject {
+	if familyOf(path) == inert {
+		if read := readSubjects(f.snap, nil, []string{path}); len(read) > 0 {
+			return read[0]
+		}
+	}
+	return f.subjects[path]
 }
 
 func spanOf(piece listing.Piece) snapshot.Span {
@@ -111,7 +125,9 @@ func (f *Finder) prepare(ctx context.Context) error {
 	}
 	var paths []string
 	for _, change := range f.snap.Changes() {
-		paths = append(paths, change.Path)
+		if familyOf(change.Path) != inert {
+			paths = append(paths, change.Path)
+		}
 	}
 	subjects := readSubjects(f.snap, f.syntax, paths)
 	found, err := searchTree(ctx, f.snap, subjects)
@@ -137,7 +153,7 @@ func readSubjects(snap *snapshot.Snapshot, cache *syntax.Cache, paths []string) 
 			continue
 		}
 		parser := cache
-		if size := len(patch.After.Content); size > allowance || syntax.IsTest(path) || familyOf(path) == inert {
+		if size := len(patch.After.Content); size > allowance || syntax.IsTest(path) {
 			parser = nil
 		} else if syntax.LanguageOf(path) != nil {
 			allowance -= size

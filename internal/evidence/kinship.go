@@ -14,6 +14,7 @@ const (
 	sameFolder = 0.25
 	unrelated  = 0.06 // and up to twice that in a near folder
 	otherOwner = 0.1  // a factor, when it is reached through another name, which may be an alias
+	everyday   = 0.6  // a factor on linked, when the name is a single word
 	writer     = 1.5  // a factor, when it is assigned
 	inTest     = 0.1  // a factor, for tests other than the file's own
 	inOwnTest  = 0.4  // a factor
@@ -50,12 +51,17 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	case definition && c.qualifier == other.module, !definition && c.role.declared && h.qualifier == k.module:
 		kin = qualified
 	case definition:
-		kin = math.Sqrt(kin * linked) // an override or implementation need not name its caller
+		// An override or implementation need not name its caller, so distance counts for less.
+		if kin = math.Sqrt(kin * linked); kin < linked {
+			kin *= c.clarity
+		}
 	case c.form == freeForm && (h.marks&isMember != 0 || k.family == syntax.FamilyGo && !samePackage):
-		if h.marks&isMember == 0 || !c.distinctive && !k.isNamedBy(h.file) {
+		if h.marks&isMember == 0 || !c.distinctive && k.namedBy(h.file) == 0 {
 			return 0
 		}
 		kin *= otherOwner
+	case kin < linked:
+		kin *= c.clarity
 	}
 	if h.marks&isWrite != 0 {
 		kin *= writer
@@ -78,15 +84,29 @@ func (k *kinship) ofFile(file int32, other *place) float64 {
 			return linked + sameFolder
 		}
 	}
-	if k.vocabulary[other.module] || k.isNamedBy(file) {
-		kin += linked
-	}
-	return kin
+	return kin + linked*max(k.names(other), k.namedBy(file))
 }
 
-func (k *kinship) isNamedBy(file int32) bool {
-	return slices.ContainsFunc(k.aliases, func(alias string) bool {
-		_, found := slices.BinarySearch(k.search.byTerm[alias].files, file)
-		return found
-	})
+// names is how sure it is that the changed file refers to another: less so
+// when many modules share the name, or it is an everyday word.
+func (k *kinship) names(other *place) float64 {
+	if !k.vocabulary[other.module] {
+		return 0
+	}
+	sure := 1 / math.Sqrt(float64(len(k.search.namesakes[other.module])))
+	if k.family != syntax.FamilyGo && !isCompound(moduleOf(other.path)) {
+		sure *= everyday
+	}
+	return sure
+}
+
+// namedBy is how sure it is that another file refers to the changed one: less so by a word that many files hold.
+func (k *kinship) namedBy(file int32) (sure float64) {
+	for _, alias := range k.aliases {
+		holders := k.search.byTerm[alias].files
+		if _, found := slices.BinarySearch(holders, file); found {
+			sure = max(sure, 1/math.Sqrt(1+float64(len(holders))/commonCount))
+		}
+	}
+	return sure
 }

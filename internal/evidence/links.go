@@ -22,13 +22,29 @@ const (
 // It reads only the given files.
 func Links(snap *snapshot.Snapshot, cache *syntax.Cache, paths []string) [][2]string {
 	strength := map[[2]string]float64{}
-	tests := map[string][]snapshot.Entry{}
+	subjects := readSubjects(snap, cache, paths)
+	linkTests(strength, symbols.New(snap, cache), paths)
+	linkUsers(strength, subjects)
+	return slices.SortedFunc(maps.Keys(strength), func(a, b [2]string) int {
+		return cmp.Or(cmp.Compare(strength[b], strength[a]), slices.Compare(a[:], b[:]))
+	})
+}
+
+func linkTests(strength map[[2]string]float64, index *symbols.Index, paths []string) {
+	changed := make(map[string]bool, len(paths))
 	for _, path := range paths {
-		if syntax.IsTest(path) {
-			tests[familyOf(path)] = append(tests[familyOf(path)], snapshot.Entry{Path: path, Mode: snapshot.Regular})
+		changed[path] = true
+	}
+	for _, path := range paths {
+		for rank, test := range index.Tests(path) {
+			if changed[test] {
+				strength[[2]string{path, test}] += testLink / float64(1+rank)
+			}
 		}
 	}
-	subjects := readSubjects(snap, cache, paths)
+}
+
+func linkUsers(strength map[[2]string]float64, subjects []*subject) {
 	type declaration struct {
 		*subject
 		clue
@@ -37,9 +53,6 @@ func Links(snap *snapshot.Snapshot, cache *syntax.Cache, paths []string) [][2]st
 	for _, s := range subjects {
 		if s.test {
 			continue
-		}
-		if own := symbols.TestsOf(s.path, tests[s.family]); len(own) > 0 {
-			strength[[2]string{s.path, own[0]}] += testLink
 		}
 		for _, c := range s.clues {
 			known := declarers[c.term]
@@ -62,7 +75,4 @@ func Links(snap *snapshot.Snapshot, cache *syntax.Cache, paths []string) [][2]st
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(strength), func(a, b [2]string) int {
-		return cmp.Or(cmp.Compare(strength[b], strength[a]), slices.Compare(a[:], b[:]))
-	})
 }

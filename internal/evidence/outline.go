@@ -87,7 +87,7 @@ func (o *outline) around(hunk snapshot.Span) (decls []*syntax.Decl) {
 	for line := hunk.Start; line <= max(hunk.Start, hunk.End); line++ {
 		for d := o.at(line); d != nil && !seen[d]; d = o.parent(d) {
 			// Lines that were deleted just above a declaration were not part of it.
-			if seen[d] = true; hunk.Len() > 0 || d.Span.Start < line {
+			if seen[d] = true; hunk.Len() > 0 || d.Line < line {
 				decls = append(decls, d)
 			}
 		}

@@ -15,6 +15,8 @@ const (
 	crowding = 0.75
 	// commonCount is the number of uses in the tree at which a name starts to count as common.
 	commonCount = 50
+	// manyMeanings is the number of definitions at which a match is as likely to mean another.
+	manyMeanings = 20
 	// minLead is the least worth for which a match is kept.
 	minLead = 0.03
 	// maxLeadsPerTerm bounds the matches that one name contributes from other files.
@@ -65,6 +67,7 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 			continue
 		}
 		c.distinctive = found.definitions.count <= 1 && isCompound(c.term)
+		c.clarity = 1 / (1 + float64(found.definitions.count)/manyMeanings + float64(found.uses.count)/maxHitsPerTerm)
 		if c.role == removedName && r.stillDefined(s, found) {
 			c.role = newBody
 		}

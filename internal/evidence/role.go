@@ -57,9 +57,10 @@ type clue struct {
 	term        string
 	role        *role
 	scale       float64
-	line        int    // where the hunk starts at the head
-	qualifier   uint32 // nameKey of what the changed line reaches the name through
-	distinctive bool   // the tree has one meaning for it at most
+	line        int     // where the hunk starts at the head
+	qualifier   uint32  // nameKey of what the changed line reaches the name through
+	distinctive bool    // the tree has one meaning for it at most
+	clarity     float64 // falls from 1 as the tree gives the name more meanings
 	form        form
 	own         int  // the line of the changed declaration itself
 	private     bool // not visible outside its file, or in Go its folder

@@ -139,13 +139,15 @@ func standing(line string, h heading, at int) marks {
 type search struct {
 	*matcher
 	files []place
-	index map[string]int32
-	gaps  snapshot.ScanGaps
+	// namesakes holds, by nameKey, the folders that have a module of that name.
+	namesakes map[uint32][]string
+	index     map[string]int32
+	gaps      snapshot.ScanGaps
 }
 
 // searchTree looks up the clues of all subjects in the files that could use them.
 func searchTree(ctx context.Context, snap *snapshot.Snapshot, subjects []*subject) (*search, error) {
-	s := &search{matcher: newMatcher(), index: map[string]int32{}}
+	s := &search{matcher: newMatcher(), index: map[string]int32{}, namesakes: map[uint32][]string{}}
 	families := s.wantClues(subjects)
 	if len(families) == 0 {
 		return s, nil
@@ -156,8 +158,7 @@ func searchTree(ctx context.Context, snap *snapshot.Snapshot, subjects []*subjec
 	}
 	for _, entry := range entries {
 		if isSearched(entry.Path, families) {
-			s.index[entry.Path] = int32(len(s.files))
-			s.files = append(s.files, placeOf(entry.Path))
+			s.addFile(placeOf(entry.Path))
 		}
 	}
 	var mu sync.Mutex
@@ -174,6 +175,14 @@ func searchTree(ctx context.Context, snap *snapshot.Snapshot, subjects []*subjec
 		term.settle()
 	}
 	return s, err
+}
+
+func (s *search) addFile(file place) {
+	s.index[file.path] = int32(len(s.files))
+	s.files = append(s.files, file)
+	if folders := s.namesakes[file.module]; len(folders) == 0 || folders[len(folders)-1] != file.folder {
+		s.namesakes[file.module] = append(folders, file.folder)
+	}
 }
 
 // wantClues registers every term, and returns the families that have any.

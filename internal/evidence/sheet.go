@@ -30,6 +30,9 @@ const (
 	maxBlockLines = 14
 )
 
+// maxWholeLines is the longest changed function that is worth quoting from end to end.
+const maxWholeLines = 400
+
 // maxDocLines is how much of the comment above a definition is quoted with it.
 const maxDocLines = 8
 
@@ -120,7 +123,9 @@ func (s *sheet) addHunk(hunk snapshot.Span, scale float64) {
 		switch {
 		case d.Kind.IsCode():
 			s.spread(lead{line: hunk.Start, worth: worth}, hunk, d.Span, enclosingReach)
-			s.spread(lead{line: hunk.Start, worth: worth / 8}, d.Span, d.Span, 1)
+			if d.Span.Len() <= maxWholeLines {
+				s.spread(lead{line: hunk.Start, worth: worth / 8}, d.Span, d.Span, 1)
+			}
 			worth /= 2
 		case s.function(hunk.Start) == nil:
 			s.spread(lead{line: hunk.Start, worth: worth / 2}, hunk, d.Span, useReach)
