@@ -101,7 +101,7 @@ func (e *endpoint) diagnose(f *failure, status int, evidence string) {
 		status == http.StatusBadRequest && mentions(evidence, "api key not valid", "valid api key", "api key expired"):
 		f.kind = report.FaultKey
 		fatal("the key was rejected, so set " + e.model.KeyEnv + " to a valid key")
-	case status == http.StatusPaymentRequired, mentions(evidence, "enforced_spend_limit_reached", "insufficient_quota", "credit balance"):
+	case status == http.StatusPaymentRequired, mentions(evidence, "spend_limit_reached", "insufficient_quota", "credit balance"):
 		fatal("add credit, or raise the account's spending limit")
 	case status == http.StatusRequestEntityTooLarge, status != http.StatusTooManyRequests && mentions(evidence,
 		"prompt is too long", "context_length", "context length", "context size", "exceed_context_size", "context window",
