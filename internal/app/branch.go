@@ -95,7 +95,7 @@ func (a *App) reviewBranch(ctx context.Context, r reader, b branch) (result, err
 	if !errors.Is(err, errLedger) {
 		return res, err
 	}
-	note := fmt.Sprintf("At %s, %v. It is left as it is. This report lacks the open findings, and any commits that earlier runs missed.", b.store, err)
+	note := fmt.Sprintf("Warning: %v. %s is left as it is. This report lacks the open findings, and any commits that earlier runs missed.", err, b.store)
 	choice, err := b.choose(ctx, "")
 	if err != nil {
 		return result{}, err

@@ -24,7 +24,8 @@ func Prepare(path string) error {
 	if err := makeFolder(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return unix.Access(filepath.Dir(path), unix.W_OK)
+	// The closing dot fails for a "folder" that is a file.
+	return unix.Access(filepath.Dir(path)+"/.", unix.W_OK)
 }
 
 // Write replaces the file in one step, so that a reader sees the old content or the new.

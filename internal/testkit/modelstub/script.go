@@ -73,13 +73,23 @@ func Reviewer(findings ...Finding) func(Request) Reply {
 			return Verdicts(r, "confirmed")
 		case RecheckSchema:
 			_, now, _ := strings.Cut(r.User, "## Code now")
-			if slices.ContainsFunc(findings, func(f Finding) bool { return strings.Contains(now, f.Quote) }) {
+			if slices.ContainsFunc(findings, func(f Finding) bool { return standsIn(now, f.Quote) }) {
 				return Verdicts(r, "present")
 			}
 			return Verdicts(r, "fixed")
 		}
 		return Findings(slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool {
-			return !strings.Contains(r.User, f.Path) || !strings.Contains(r.User, f.Quote)
+			return !strings.Contains(r.User, f.Path) || !standsIn(r.User, f.Quote)
 		})...)
 	}
+}
+
+// standsIn reports whether a job shows the quote on a line that the change did not remove.
+func standsIn(job, quote string) bool {
+	for line := range strings.Lines(job) {
+		if strings.Contains(line, quote) && !strings.HasPrefix(line, "- ") {
+			return true
+		}
+	}
+	return false
 }
