@@ -35,7 +35,7 @@ var peerRanges = []realRange{
 func (r realRange) String() string { return r.repo + " " + r.base + ".." + r.head }
 
 // dir is the clone, among those in MCP_REVIEW_BENCH_CLONES, that holds the range.
-func (r realRange) dir(t *testing.T) string {
+func (r realRange) dir(t testing.TB) string {
 	t.Helper()
 	for _, clone := range filepath.SplitList(os.Getenv("MCP_REVIEW_BENCH_CLONES")) {
 		if exec.CommandContext(t.Context(), "git", "-C", clone, "merge-base", r.base, r.head).Run() == nil {
@@ -142,7 +142,7 @@ func measureRun(t *testing.T, stub *modelstub.Server, dir string, env []string, 
 	peakFile := filepath.Join(home, "peak")
 	cmd := exec.CommandContext(t.Context(), "time", append([]string{"-f", "%M", "-o", peakFile}, command...)...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(env, "PATH="+os.Getenv("PATH"), "HOME="+home)
+	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + home}, env...)
 	started := time.Now()
 	out, err := cmd.Output()
 	wall := time.Since(started)

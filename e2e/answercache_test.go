@@ -78,7 +78,7 @@ func TestAnswerCacheKeepsNoFault(t *testing.T) {
 func TestUsageTotalsConcurrentRuns(t *testing.T) {
 	t.Parallel()
 	repo := offByOneRepo(t, 0)
-	stub := modelstub.Start(t, func(r modelstub.Request) modelstub.Reply {
+	stub := modelstub.Start(t, func(modelstub.Request) modelstub.Reply {
 		reply := modelstub.Findings()
 		reply.InputTokens, reply.OutputTokens = 10_000, 1000
 		return reply

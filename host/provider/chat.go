@@ -68,8 +68,12 @@ func (w *chatWire) tell(calls []toolCall, results []host.Result, text string) {
 	for i, call := range calls {
 		w.append(openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: call.id, Content: results[i].Text})
 	}
-	if text != "" {
+	switch {
+	case len(calls) == 0:
 		w.append(openai.ChatCompletionMessage{Role: openai.ChatMessageRoleUser, Content: text})
+	case text != "":
+		// Some chat templates reject a user message straight after a tool result.
+		w.request.Messages[len(w.request.Messages)-1].Content += "\n\n" + text
 	}
 }
 
@@ -77,7 +81,7 @@ func (w *chatWire) ask(ctx context.Context, maxOutput int, forbidTools bool) (tu
 	if w.model.takesCompletionTokens() {
 		w.request.MaxCompletionTokens = maxOutput
 	} else {
-		w.request.MaxTokens = maxOutput
+		w.request.MaxTokens = maxOutput //nolint:staticcheck // Ollama and most compatibles know only this field.
 	}
 	if forbidTools && w.model.Service != ollama {
 		w.request.ToolChoice = "none"

@@ -104,11 +104,11 @@ func (c *conversation) lookAround(ctx context.Context, calls []toolCall) {
 	results, lookups := c.tools.round(ctx, calls, min(MaxRoundBytes, c.Model.ContextTokens/2))
 	c.lookups = append(c.lookups, lookups...)
 	c.rounds++
+	note := ""
 	if c.rounds == c.ToolRounds {
-		// Some chat templates reject a user message straight after a tool result.
-		results[len(results)-1].Text += "\n\n" + lastRoundNote
+		note = lastRoundNote
 	}
-	c.tell(calls, results, "")
+	c.tell(calls, results, note)
 }
 
 func (c *conversation) tell(calls []toolCall, results []host.Result, text string) {

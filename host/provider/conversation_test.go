@@ -19,7 +19,7 @@ func TestConversationWithTools(t *testing.T) {
 		usage := Drive(t.Context(), work, fakeTools(""), o)
 		work.wantDone(t, 1)
 		requests := wantRequests(t, stub, 3)
-		if results := requests[2].ToolResults; len(results) != 3 || results[0] != "(no output)" || !strings.Contains(results[2], lastRoundNote) {
+		if results := requests[2].ToolResults; len(results) != 3 || results[0] != "(no output)" || !strings.Contains(string(requests[2].Body), lastRoundNote) {
 			t.Errorf("tool results %q", results)
 		}
 		bytes := len(requests[0].Body) + len(requests[1].Body) + len(requests[2].Body)

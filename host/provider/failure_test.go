@@ -2,9 +2,11 @@ package provider
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -98,6 +100,29 @@ func TestDroppedConnection(t *testing.T) {
 	work := newWork(1, 10)
 	Drive(t.Context(), work, fakeTools(""), optionsFor(t, "sonnet", server.URL))
 	work.wantFaults(t, 1, report.FaultProvider, "tried 5 times")
+}
+
+func TestDeadEndpointFailsAllJobsAtOnce(t *testing.T) {
+	t.Parallel()
+	// A port that is bound but not listening refuses connections, and nobody else can take it.
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer syscall.Close(socket)
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
+		t.Fatal(err)
+	}
+	address, err := syscall.Getsockname(socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	work := newWork(200, 10)
+	usage := Drive(t.Context(), work, fakeTools(""), optionsFor(t, "gpt", fmt.Sprint("127.0.0.1:", address.(*syscall.SockaddrInet4).Port)))
+	work.wantFaults(t, 200, report.FaultProvider, "--base-url")
+	if usage.Requests > MaxInFlight*MaxAttempts {
+		t.Errorf("%d attempts", usage.Requests)
+	}
 }
 
 func TestKeyDoesNotFollowARedirect(t *testing.T) {

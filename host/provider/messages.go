@@ -34,7 +34,7 @@ func openMessages(o opening) *messagesWire {
 		options = append(options, option.WithAPIKey(o.key))
 	}
 	w := &messagesWire{service: anthropic.NewMessageService(options...)}
-	w.params.Model = anthropic.Model(o.model.ID)
+	w.params.Model = o.model.ID
 	w.params.System = []anthropic.TextBlockParam{{Text: o.job.System, CacheControl: w.breakpoint()}}
 	for _, tool := range o.tools {
 		w.params.Tools = append(w.params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
