@@ -43,7 +43,7 @@ const (
 	scriptImport  = `(from|import|require)\s*\(?['"][.@$#~][^'"]*/NAME(\.\w+)?['"]`
 	includeImport = `^\s*#\s*include\s*["<](.*/)?NAME\.h\w*[">]`
 	// Where a namespace makes imports needless, any use of the type counts.
-	typeUse = `(^|[^\w"'$>.]|[a-z]\.)NAME\b`
+	typeUse = `(^|[^\w"'$>.]|^import .*\.)NAME($|[^\w\\])`
 )
 
 var symbolCases = []symbolCase{
@@ -167,12 +167,15 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 		}
 	}
 	names := slices.Sorted(maps.Keys(modules))
-	notCode := regexp.MustCompile(`^\s*(//|/?\*|#(region|endregion| [^i ])).*|\s//.*|/\*.*\*/`)
+	notCode := regexp.MustCompile(`^\s*(//|/?\*|namespace |#(region|endregion| [^i ])).*|\s//.*|/\*.*\*/`)
 	text := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
 	for _, i := range random.Perm(len(names)) {
 		name, target := names[i], modules[names[i]][0]
 		if len(modules[name]) > 1 || name == "" || c.language != "Go" && !hasExtension(target, c.targets) {
 			continue
+		}
+		if c.importLine == typeUse && git.Command("grep", "-q", "-w", "-E", "(class|interface|trait|enum|struct|record) "+name, "--", target).Run() != nil {
+			continue // the file is not named after a type
 		}
 		importLine := regexp.MustCompile(strings.ReplaceAll(c.importLine, "NAME", regexp.QuoteMeta(name)))
 		truth := map[string]bool{}

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -33,8 +34,12 @@ func (x *Index) namespaceLinks(from source, target string) []link {
 				continue
 			}
 			seen[name] = true
-			for _, file := range x.Named(name + path.Ext(from.Path)) {
-				if line := x.useOf(from, x.namespaces.get(file, x.readNamespace), name, i+1); line > 0 {
+			files := x.Named(name + path.Ext(from.Path))
+			if strings.HasPrefix(strings.TrimSpace(line), "[") {
+				files = slices.Concat(files, x.Named(name+"Attribute.cs"))
+			}
+			for _, file := range files {
+				if line := x.useOf(from, x.namespaces.get(file, x.readNamespace), stem(file), i+1); line > 0 {
 					links = append(links, link{line, file})
 				}
 			}
@@ -54,8 +59,14 @@ func (x *Index) phpLinks(from source, target string) []link {
 }
 
 func (x *Index) namespaceClues(target string) clues {
-	return clues{texts: append(topLevelNames(x.source(target)), path.Base(target))}
+	c := clues{texts: []string{path.Base(target)}}
+	for _, name := range topLevelNames(x.source(target)) {
+		c.texts = append(c.texts, shortName(name))
+	}
+	return c
 }
+
+func shortName(name string) string { return cmp.Or(strings.TrimSuffix(name, "Attribute"), name) }
 
 // topLevelNames lists the names by which other files reach a file.
 func topLevelNames(file source) []string {
@@ -87,10 +98,12 @@ func (x *Index) readNamespace(file string) string {
 	return ""
 }
 
-// firstMention returns the first line of code that holds the word, or 0.
-func firstMention(file source, word string) int {
+// firstMention returns the first line of code that holds the name, or 0. C# writes NameAttribute as [Name].
+func firstMention(file source, name string) int {
+	short := shortName(name)
 	for i, line := range file.Lines {
-		if strings.Contains(line, word) && !file.InComment(i+1) && indexWord([]byte(line), word, 0) >= 0 {
+		if strings.Contains(line, short) && !file.InComment(i+1) && (indexWord([]byte(line), name, 0) >= 0 ||
+			strings.HasPrefix(strings.TrimSpace(line), "[") && indexWord([]byte(line), short, 0) >= 0) {
 			return i + 1
 		}
 	}
@@ -118,19 +131,38 @@ func (x *Index) useOf(from source, namespace, name string, mention int) int {
 			shadowed = true
 		}
 	}
-	if line := firstMention(from, full); namespace != "" && line > 0 {
+	if line := qualifiedMention(from, full, separator); line > 0 {
 		return line
 	}
-	inside := slices.ContainsFunc(namespacesOf(from), func(own string) bool {
-		return own == namespace || family == syntax.FamilyCSharp && (namespace == "" || strings.HasPrefix(own, namespace+"."))
-	})
 	switch {
 	case shadowed:
 		return 0
 	case opened > 0:
 		return opened
-	case inside, family == syntax.FamilyCSharp && x.usedGlobally(from.Path, namespace):
+	case isInside(from, namespace), family == syntax.FamilyCSharp && x.usedGlobally(from.Path, namespace):
 		return mention
+	}
+	return 0
+}
+
+// isInside reports whether a file sees a namespace's names by being in it. In C# it also sees the outer namespaces'.
+func isInside(file source, namespace string) bool {
+	return slices.ContainsFunc(namespacesOf(file), func(own string) bool {
+		return own == namespace || syntax.FamilyOf(file.Path) == syntax.FamilyCSharp && (namespace == "" || strings.HasPrefix(own, namespace+"."))
+	})
+}
+
+// qualifiedMention finds a full name, or the end of one whose start the file is inside or has imported.
+func qualifiedMention(file source, full, separator string) int {
+	segments := strings.Split(full, separator)
+	for i := range len(segments) - 1 {
+		first := strings.Join(segments[:i+1], separator)
+		if i == 0 || isInside(file, strings.Join(segments[:i], separator)) ||
+			slices.ContainsFunc(file.Imports, func(imported syntax.Import) bool { return imported.Spec == first }) {
+			if line := firstMention(file, strings.Join(segments[i:], separator)); line > 0 {
+				return line
+			}
+		}
 	}
 	return 0
 }
