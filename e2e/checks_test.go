@@ -4,12 +4,15 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"mcp-review/internal/testkit/gitrepo"
 	"mcp-review/internal/testkit/modelstub"
@@ -202,12 +205,31 @@ func TestAFailedAnalyzerIsAFault(t *testing.T) {
 		"not SARIF 2.1.0":  {"--analyzer", "echo {}"},
 		"run successfully": {"--analyzer", `echo '{"version":"2.1.0","runs":[{"invocations":[{"executionSuccessful":false}]}]}'`},
 		"64 MiB":           {"--analyzer", "yes"},
-		"timed out":        {"--analyzer", "sleep 600 & sleep 600", "--request-timeout", "1s"},
 		"no such file":     {"--include-sarif", "missing.sarif"},
 	} {
 		got := run(t, repo.Dir, []string{"LEAK=" + madeUpToken("stderr")}, append(args, "--checks-only", "--output", "json")...).exits(t, 3).report(t)
 		if !slices.ContainsFunc(got.Faults, func(f report.Fault) bool { return f.Kind == report.FaultAnalyzer && strings.Contains(f.Message, want) }) {
 			t.Errorf("want a fault with %q, got %v", want, got.Faults)
 		}
+	}
+}
+
+func TestAnAnalyzerThatTimesOutLeavesNoProcess(t *testing.T) {
+	t.Parallel()
+	// The pipe reaches its end only when the analyzer and its child are both gone.
+	name := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(name, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	pipe, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	analyzer := fmt.Sprintf("exec 3>%q; sleep 120 & echo started >&3; wait", name)
+	got := run(t, lintedChange(t).Dir, nil, "--checks-only", "--analyzer", analyzer, "--request-timeout", "2s", "--output", "json").exits(t, 3).report(t)
+	_ = pipe.SetReadDeadline(time.Now().Add(30 * time.Second))
+	if said, err := io.ReadAll(pipe); err != nil || string(said) != "started\n" || !strings.Contains(got.Faults[0].Message, "timed out") {
+		t.Errorf("the pipe gave %q, %v; faults %v", said, err, got.Faults)
 	}
 }

@@ -93,5 +93,5 @@ func (r *rule) isLoose(value string) bool {
 		return !strings.HasPrefix(strings.ToLower(value), "sgp_")
 	}
 	// Where a rule goes by the name before the value, a value with no digit is most often an identifier.
-	return strings.Contains(r.Regex, `[\w.-]{0,50}?`) && !strings.ContainsAny(value, "0123456789")
+	return strings.Contains(r.Regex, nameOpening) && !strings.ContainsAny(value, "0123456789")
 }

@@ -9,7 +9,9 @@ import (
 )
 
 const (
-	maxLeads = 64
+	// nameOpening starts each rule that knows a value by the name before it.
+	nameOpening = `[\w.-]{0,50}?`
+	maxLeads    = 64
 	// minLeadLength keeps out leads so short that they occur everywhere.
 	minLeadLength = 2
 )
@@ -21,19 +23,20 @@ type probe struct {
 	leads []string
 	// rest is the rule without its optional opening, anchored at the start.
 	rest func() *regexp.Regexp
+	// run serves the few rules with no leads. Each of them matches one token, on one line.
+	run run
 }
 
-// newProbe returns nil for a rule whose matches need not start with fixed text.
 func newProbe(pattern string, keywords []string) *probe {
+	pattern = strings.ReplaceAll(pattern, nameOpening, "")
 	tree, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
-		return nil
+		panic("an embedded gitleaks rule does not parse: " + err.Error())
 	}
-	tree = withoutOpening(tree)
 	leads, _ := leadsOf(tree)
 	for i, lead := range leads {
 		if len(lead) < minLeadLength {
-			return nil
+			return &probe{run: requiredRun(tree)}
 		}
 		// The places of a keyword are known already.
 		if k := slices.IndexFunc(keywords, func(k string) bool { return strings.HasPrefix(lead, k) }); k >= 0 {
@@ -43,35 +46,8 @@ func newProbe(pattern string, keywords []string) *probe {
 	slices.Sort(leads)
 	return &probe{
 		leads: slices.Compact(leads),
-		rest:  sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + tree.String() + `)`) }),
+		rest:  sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)`) }),
 	}
-}
-
-// withoutOpening drops the word boundaries and the optional name characters that a match may start with.
-func withoutOpening(re *syntax.Regexp) *syntax.Regexp {
-	switch re.Op {
-	case syntax.OpCapture:
-		return withoutOpening(re.Sub[0])
-	case syntax.OpAlternate:
-		for i, branch := range re.Sub {
-			re.Sub[i] = withoutOpening(branch)
-		}
-	case syntax.OpConcat:
-		for len(re.Sub) > 1 && isOpening(re.Sub[0]) {
-			re.Sub = re.Sub[1:]
-		}
-		re.Sub[0] = withoutOpening(re.Sub[0])
-	default:
-	}
-	return re
-}
-
-func isOpening(re *syntax.Regexp) bool {
-	if re.Op == syntax.OpWordBoundary {
-		return true
-	}
-	return re.Op == syntax.OpRepeat && re.Min == 0 && re.Max > 0 && re.Max <= maxOpening &&
-		re.Sub[0].Op == syntax.OpCharClass && len(re.Sub[0].Rune) > 0 && re.Sub[0].Rune[0] > '\n'
 }
 
 // leadsOf returns strings one of which starts every match of re, and whether they are the whole of each match.

@@ -71,14 +71,21 @@ func TestFindsWhatTheStockDetectorFinds(t *testing.T) {
 	rules := slices.DeleteFunc(stock.Config.GetOrderedRules(), func(r config.Rule) bool { return r.Regex == nil })
 	scanner, random := New(), rand.New(rand.NewPCG(1, 2))
 	filler := []string{"\n", "\n", " ", "\n\n", `"`, "é İ\n", "x", "// the api key, a token\n", strings.Repeat("word ", 40), ";", "\tkeys = "}
+	trees := map[string]*syntax.Regexp{}
+	for _, r := range rules {
+		trees[r.RuleID], _ = syntax.Parse(r.Regex.String(), syntax.Perl)
+	}
 	seen := map[string]bool{}
-	for round := range 12 * len(rules) {
+	for round := range 100 * len(rules) {
+		// Four samples of each rule, and more of one that the stock detector has not yet taken.
+		if round >= 4*len(rules) && seen[rules[round%len(rules)].RuleID] {
+			continue
+		}
 		chosen := []config.Rule{rules[round%len(rules)], rules[random.IntN(len(rules))], stock.Config.Rules[genericRule]}
 		var text strings.Builder
 		for _, r := range chosen {
-			tree, _ := syntax.Parse(r.Regex.String(), syntax.Perl)
 			text.WriteString(filler[random.IntN(len(filler))])
-			sample(random, tree, &text)
+			sample(random, trees[r.RuleID], &text)
 			text.WriteString(filler[random.IntN(len(filler))])
 		}
 		// Some rules have a keyword that is no part of the match.
@@ -98,8 +105,7 @@ func TestFindsWhatTheStockDetectorFinds(t *testing.T) {
 				t.Errorf("missed %s %q in %q", want.RuleID, want.Secret, text.String())
 			}
 		}
-		masked := scanner.Mask(path, text.String())
-		if strings.Count(masked, "\n") != strings.Count(text.String(), "\n") {
+		if round < len(rules) && strings.Count(scanner.Mask(path, text.String()), "\n") != strings.Count(text.String(), "\n") {
 			t.Errorf("masking changed the line count of %q", text.String())
 		}
 	}

@@ -6,10 +6,8 @@ import (
 )
 
 const (
-	// maxOpening is the longest optional opening that a probe leaves out.
-	maxOpening = 50
-	// reachBack covers two openings, which some rules have, and the character before them.
-	reachBack = 2*maxOpening + 1
+	// reachBack covers two of nameOpening, which some rules have, and the character before them.
+	reachBack = 2*50 + 1
 	// maxProbePasses bounds the probing of a text, in multiples of its length.
 	maxProbePasses = 4
 )
@@ -51,10 +49,9 @@ func (d *document) offsetsOf(lead string, isKeyword bool) []int {
 
 // windows returns parts of the text that hold every match of the rule.
 func (r *rule) windows(d *document) []span {
-	everything := []span{{0, len(d.text)}}
 	p := r.probe()
-	if p == nil {
-		return everything
+	if p.leads == nil {
+		return p.run.linesHolding(d.text)
 	}
 	var starts []int
 	for _, lead := range p.leads {
@@ -72,7 +69,7 @@ func (r *rule) windows(d *document) []span {
 		reader.Reset(d.text[at:])
 		found := p.rest().FindReaderIndex(&reader)
 		if budget -= len(d.text) - at - reader.Len(); budget < 0 {
-			return everything
+			return []span{{0, len(d.text)}}
 		}
 		if found == nil {
 			continue
