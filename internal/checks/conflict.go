@@ -68,7 +68,7 @@ func findConflicts(e edit) []conflict {
 
 // marker returns the character that a marker line is made of and the text after it, or 0.
 func marker(line string) (sign byte, label string) {
-	if len(line) < markerWidth || !strings.Contains("<=>", line[:1]) {
+	if len(line) < markerWidth || !strings.ContainsAny(line[:1], "<=>") {
 		return 0, ""
 	}
 	run, label, _ := strings.Cut(line, " ")

@@ -25,7 +25,8 @@ type match struct {
 
 // secret works out what must be hidden. It reports false for key armour with no key inside.
 func (m match) secret(text string) (Secret, bool) {
-	value := text[m.start:m.end]
+	// Copies, so that a Secret does not keep its whole file in memory.
+	value := strings.Clone(text[m.start:m.end])
 	s := Secret{Rule: m.rule.ID, Value: value, Loose: m.rule.isLoose(value)}
 	switch {
 	case m.rule.ID == PrivateKeyRule:
@@ -42,7 +43,7 @@ func (m match) secret(text string) (Secret, bool) {
 		for end < min(len(text), m.end+maxTokenTail) && (isLetter(text[end]) || isDigit(text[end])) {
 			end++
 		}
-		s.pieces = []string{value, text[m.start:end]}
+		s.pieces = []string{value, strings.Clone(text[m.start:end])}
 	}
 	return s, len(s.pieces) > 0
 }

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ type span struct{ start, end int }
 type document struct {
 	text    string
 	hits    map[string][]int
-	lowered string
+	lowered []byte
 }
 
 // offsetsOf returns where a lower-case string occurs, in any case.
@@ -26,19 +27,18 @@ func (d *document) offsetsOf(lead string, isKeyword bool) []int {
 	if isKeyword {
 		return d.hits[lead]
 	}
-	if d.lowered == "" {
+	if d.lowered == nil {
 		// strings.ToLower would move the offsets of text that is not ASCII.
-		lowered := []byte(d.text)
-		for i, c := range lowered {
+		d.lowered = []byte(d.text)
+		for i, c := range d.lowered {
 			if 'A' <= c && c <= 'Z' {
-				lowered[i] += 'a' - 'A'
+				d.lowered[i] += 'a' - 'A'
 			}
 		}
-		d.lowered = string(lowered)
 	}
 	var offsets []int
 	for at := 0; ; at++ {
-		i := strings.Index(d.lowered[at:], lead)
+		i := bytes.Index(d.lowered[at:], []byte(lead))
 		if i < 0 {
 			return offsets
 		}
