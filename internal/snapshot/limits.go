@@ -20,7 +20,7 @@ const (
 	// MaxBlameFetches is how many requests one blame may make. Older lines are unknown.
 	MaxBlameFetches = 8
 	// MaxCachedBytes is how much text a snapshot keeps. The rest is read again when asked for.
-	MaxCachedBytes = 96 << 20
+	MaxCachedBytes = 64 << 20
 	// MaxFineDiffLines is how many lines, on both sides together, get a close
 	// diff. Longer files get one that is still right, with larger hunks.
 	MaxFineDiffLines = 100_000

@@ -13,8 +13,10 @@ import (
 
 const (
 	// maxLookUps is how many paths are looked up in trees before listing a whole side pays.
-	maxLookUps   = 500
-	lineOverhead = 16 // bytes in a string header
+	maxLookUps = 500
+	// Bytes that a cached text takes beyond its content.
+	lineOverhead = 16
+	textOverhead = 1024
 )
 
 // Snapshot is a range, read lazily. What it returns is shared: do not change it.
@@ -220,7 +222,7 @@ func (s *Snapshot) texts(e Entry) (texts, error) {
 		if err != nil || plain.Content == "" {
 			return texts{plain, plain}, err
 		}
-		if s.cachedBytes.Add(int64(len(plain.Content)+len(plain.Lines)*lineOverhead)) > MaxCachedBytes {
+		if s.cachedBytes.Add(int64(textOverhead+len(plain.Content)+len(plain.Lines)*lineOverhead)) > MaxCachedBytes {
 			s.decoded.drop(e)
 		}
 		content := s.mask(e.Path, plain.Content)
