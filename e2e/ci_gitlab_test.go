@@ -34,7 +34,7 @@ func (j *ciJob) program(name string, args ...string) result {
 	j.t.Helper()
 	cmd := exec.CommandContext(j.t.Context(), name, args...)
 	cmd.Dir = j.Dir
-	cmd.Env = append(command(j.t, j.Dir, j.env).Env, "PATH="+filepath.Dir(testkit.Binary(j.t))+":"+os.Getenv("PATH"))
+	cmd.Env = command(j.t, j.Dir, j.with("PATH="+filepath.Dir(testkit.Binary(j.t))+":"+os.Getenv("PATH")).env).Env
 	return start(j.t, cmd)()
 }
 
