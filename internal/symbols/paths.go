@@ -25,8 +25,9 @@ func Under(files []snapshot.Entry, dir string) []snapshot.Entry {
 // files that it stands for. A folder's name ends in a slash.
 func Children(files []snapshot.Entry, dir string) iter.Seq2[string, []snapshot.Entry] {
 	return func(yield func(string, []snapshot.Entry) bool) {
+		prefix := dir + "/"
 		for rest := Under(files, dir); len(rest) > 0; {
-			name, _, isDir := strings.Cut(strings.TrimPrefix(rest[0].Path, dir+"/"), "/")
+			name, _, isDir := strings.Cut(strings.TrimPrefix(rest[0].Path, prefix), "/")
 			held := rest[:1]
 			if isDir {
 				held, name = Under(rest, path.Join(dir, name)), name+"/"
@@ -42,7 +43,9 @@ func Children(files []snapshot.Entry, dir string) iter.Seq2[string, []snapshot.E
 // Ancestors yields the folders above a path, nearest first, ending with ".".
 func Ancestors(file string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for dir := path.Dir(file); yield(dir) && dir != "." && dir != "/"; dir = path.Dir(dir) {
+		dir := path.Dir(file)
+		for yield(dir) && dir != "." && dir != "/" {
+			dir = path.Dir(dir)
 		}
 	}
 }

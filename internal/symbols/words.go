@@ -81,7 +81,9 @@ func newWordSet(words []string) *wordSet {
 		var token string
 		var offset int
 		for start, end := 0, 0; start < len(word); start = end + 1 {
-			for end = start; end < len(word) && isWordByte(word[end]); end++ {
+			end = start
+			for end < len(word) && isWordByte(word[end]) {
+				end++
 			}
 			if end-start > len(token) {
 				token, offset = word[start:end], start
@@ -117,7 +119,8 @@ func (s *wordSet) find(content []byte) []occurrence {
 			continue
 		}
 		start := end
-		for end++; end < len(content) && s.isWord[content[end]]; end++ {
+		for end < len(content) && s.isWord[content[end]] {
+			end++
 		}
 		if !s.filter[tokenHash(content[start:end])] {
 			continue

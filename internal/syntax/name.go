@@ -69,14 +69,15 @@ func IsWordByte(b byte) bool {
 	return b == '_' || b|0x20 >= 'a' && b|0x20 <= 'z' || b >= '0' && b <= '9' || b >= utf8.RuneSelf
 }
 
+var spaceOutGroups = strings.NewReplacer("{", " { ", "}", " } ", ",", " , ", ";", " ")
+
 // expandGroups turns Rust's `a::{b, c::{d as e}}` or PHP's `use A\{B, C};` into full paths.
 func expandGroups(text string) []string {
 	var paths []string
 	prefixes, current := []string{""}, ""
-	separate := strings.NewReplacer("{", " { ", "}", " } ", ",", " , ", ";", " ")
 	for line := range strings.Lines(text + ",") {
 		code, _, _ := strings.Cut(line, "//")
-		words := strings.Fields(separate.Replace(code))
+		words := strings.Fields(spaceOutGroups.Replace(code))
 		for i := 0; i < len(words); i++ {
 			prefix := prefixes[len(prefixes)-1]
 			switch word := words[i]; word {

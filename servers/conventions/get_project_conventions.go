@@ -120,7 +120,7 @@ func audienceOf(lowerName string) (audience, bool) {
 	if extension := path.Ext(name); slices.Contains([]string{".md", ".markdown", ".rst", ".txt", ".adoc"}, extension) {
 		name = strings.TrimSuffix(name, extension)
 	}
-	switch strings.NewReplacer("-", "", "_", "").Replace(name) {
+	switch strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), "_", "") {
 	case "review", "reviewing", "codereview", "reviewguidelines", "bugbot":
 		return reviewers, true
 	case "agents", "agent", "claude", "gemini", "copilotinstructions", ".cursorrules", ".windsurfrules", ".clinerules",

@@ -3,7 +3,6 @@ package conventions
 import (
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // priority says how much a reviewer needs a passage, or a section.
@@ -24,7 +23,7 @@ const (
 	codeTopics  = "guideline code rule practice pattern naming error security performance compatib api test principle " +
 		"important constraint"
 	processTopics = "issue bug question support licen conduct cla dco sign setup set install getting prerequisite quick " +
-		"pull pr prs commit branch fork clone release publish communit sponsor translat contents build run running command debug " +
+		"pull pr prs commit branch fork clone release publish community sponsor translat contents build run running command debug " +
 		"workflow submit environment thank ai llm certificate merge merging propos editor editing container"
 	processWords = "pr prs pull commit commits issue issues merge branch install run running"
 	obligations  = "must never always avoid prefer should don't not need needs require ensure instead"
@@ -67,13 +66,15 @@ func topicOf(heading string, inherited priority) priority {
 }
 
 func priorityOf(content string, topic priority, audience audience) priority {
-	isRule, isProcess := mentions(content, obligations), mentions(content, processWords)
-	isExample := strings.Contains(content, "```") || strings.HasSuffix(content, ":")
 	switch {
 	case audience == configured || audience == reviewers:
 		return essential
 	case topic == irrelevant, strings.IndexAny(content, "<@") == 0, strings.HasPrefix(content, "[!"): // markup, an include, a badge
 		return irrelevant
+	}
+	isRule, isProcess := mentions(content, obligations), mentions(content, processWords)
+	isExample := strings.Contains(content, "```") || strings.HasSuffix(content, ":")
+	switch {
 	case audience == contributors && (isProcess || topic == background || topic == guidance && (!isRule || isExample)):
 		return irrelevant
 	case isProcess || isExample && !isRule:
@@ -84,11 +85,17 @@ func priorityOf(content string, topic priority, audience audience) priority {
 	return topic
 }
 
-// mentions reports whether the text has one of the words. A word of over three letters may have any ending.
+// mentions reports whether lower-case text has one of the words. A word of over three letters may have any ending.
 func mentions(text, words string) bool {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
-		for wanted := range strings.FieldsSeq(words) {
-			if word == wanted || len(wanted) > 3 && strings.HasPrefix(word, wanted) {
+	isLetter := func(i int) bool { return i >= 0 && i < len(text) && text[i] >= 'a' && text[i] <= 'z' }
+	for word := range strings.FieldsSeq(words) {
+		for from := 0; ; {
+			i := strings.Index(text[from:], word)
+			if i < 0 {
+				break
+			}
+			start := from + i
+			if from = start + len(word); !isLetter(start-1) && (len(word) > 3 || !isLetter(from)) {
 				return true
 			}
 		}
