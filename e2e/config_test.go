@@ -151,3 +151,13 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 	ciMentions(t, run(t, dir, nil, "completion", "bash").exits(t, 0).Stdout, "__start_mcp-review")
 	ciMentions(t, run(t, dir, nil, "__complete", "--model", "").exits(t, 0).Stdout, "sonnet")
 }
+
+func TestARepositoryCannotSendTheKeyElsewhere(t *testing.T) {
+	t.Parallel()
+	repo, key := offByOneRepo(t, 0), []string{"MCP_REVIEW_API_KEY=dummy"}
+	repo.Write(".mcp-review.yml", "model: opus\n")
+	run(t, repo.Dir, key, "--dry-run").exits(t, 0)
+	repo.Write(".mcp-review.yml", "model: deepseek\n")
+	ciMentions(t, run(t, repo.Dir, key, "--dry-run").exits(t, 2).Stderr, "would send the key to deepseek")
+	run(t, repo.Dir, key, "--dry-run", "--model", "deepseek").exits(t, 0)
+}

@@ -29,6 +29,8 @@ type Streams struct{ Out, Err io.Writer }
 type App struct {
 	Streams
 	settings config.Settings
+	// operator is the settings without the repository's own file.
+	operator config.Settings
 	process  config.Layer
 	folder   string
 	repo     *snapshot.Repo

@@ -36,7 +36,7 @@ func (a *App) configure(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	a.settings = config.Resolve(own, operator, a.process)
+	a.settings, a.operator = config.Resolve(own, operator, a.process), config.Resolve(operator, a.process)
 	return nil
 }
 

@@ -27,11 +27,26 @@ func (a *App) chooseReader() (reader, error) {
 		return reader{mode: report.ChecksOnly}, nil
 	}
 	model, err := provider.Resolve(s.Model, s.Provider, s.BaseURL, s.APIKeyEnv)
+	if err == nil {
+		err = a.checkKeyStaysHome(model)
+	}
 	r := reader{mode: report.ByProvider, model: model, key: strings.TrimSpace(cmp.Or(s.APIKey, os.Getenv(model.KeyEnv)))}
 	if r.lacksKey() && a.event != nil && a.event.NoSecrets {
 		r = reader{mode: report.ChecksOnly, note: "Warning: the platform gives this run no secrets, so only the built-in checks ran."}
 	}
 	return r, err
+}
+
+// checkKeyStaysHome stops a repository's file from sending a key of no named service to a service of its choice.
+func (a *App) checkKeyStaysHome(model provider.Model) error {
+	o := a.operator
+	if o.APIKey == "" && o.APIKeyEnv == "" || o.BaseURL != "" {
+		return nil
+	}
+	if meant, err := provider.Resolve(o.Model, o.Provider, "", ""); err == nil && meant.BaseURL == model.BaseURL {
+		return nil
+	}
+	return fmt.Errorf("the repository's config would send the key to %s; if the key is for that service, name the model where the key is given (--model, or the model input)", model.Service)
 }
 
 func (r reader) lacksKey() bool {
