@@ -241,7 +241,11 @@ func (s *Store) applyDeltas(object Object, chain []delta) (Object, error) {
 
 // The cache holds plain bytes, so an object's type rides behind its data.
 func (s *Store) remember(at location, object Object) {
-	s.bases.Put(at.key(), append(object.Data, byte(object.Type)))
+	data := object.Data
+	if spare := cap(data) - len(data); spare == 0 || spare > len(data)/4 { // the cache counts lengths alone
+		data = append(make([]byte, 0, len(data)+1), data...)
+	}
+	s.bases.Put(at.key(), append(data, byte(object.Type)))
 }
 
 func (s *Store) cached(at location) (Object, bool) {

@@ -29,7 +29,7 @@ const (
 	// SampleBytes is how much is read of an object that is past the caller's limit.
 	SampleBytes = 8000
 
-	baseCacheBytes = 8 * cache.MiByte
+	baseCacheBytes = 4 * cache.MiByte
 )
 
 // Errors to test for with errors.Is.
