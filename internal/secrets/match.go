@@ -61,6 +61,8 @@ func (s Secret) Signature() []string {
 // anything between them, and hiding all that would hide code from the review.
 func keyMaterial(block string) []string {
 	var pieces []string
+	// After a short stand-in for a key, the match runs on to some later armour.
+	block, _, _ = strings.Cut(block, "-----END")
 	block = strings.NewReplacer(`\n`, "\n", `\r`, "\n").Replace(block)
 	runs := strings.FieldsFunc(block, func(c rune) bool {
 		return c > 'z' || (!isLetter(byte(c)) && !isDigit(byte(c)) && c != '+' && c != '/' && c != '=')
@@ -72,6 +74,9 @@ func keyMaterial(block string) []string {
 			pieces = append(pieces, run)
 		}
 		afterFullLine = full
+	}
+	if !strings.ContainsAny(strings.Join(pieces, ""), "0123456789") {
+		return nil // long identifiers
 	}
 	return pieces
 }

@@ -131,7 +131,8 @@ func TestMask(t *testing.T) {
 	token, generic := "ghp_"+randomText(1, 36), randomText(2, 24)
 	begin, end := "-----BEGIN RSA "+"PRIVATE KEY-----", "-----END RSA "+"PRIVATE KEY-----"
 	key := []string{randomText(3, 64), randomText(4, 64), randomText(5, 10) + "=="}
-	code := "const begin = \"" + begin + "\"\n" + strings.Repeat("run(input)\n", 9) + "const end = \"" + end + "\"\n"
+	code := "const begin = \"" + begin + "\"\n" + strings.Repeat("runTheInputThroughEveryParserInTurn(input)\n", 9) + "const end = \"" + end + "\"\n"
+	standIn := begin + `\nfresh\n` + end + "\nfunc TestSha256OfEveryStoredAccountKey() {}\n" + end
 	for name, c := range map[string]struct{ path, text, want string }{
 		"token":            {"a.go", "a\nt := \"" + token + "\"\nb\n", "a\nt := \"@\"\nb\n"},
 		"allow comment":    {"a.go", token + " // gitleaks:allow", "@ // gitleaks:allow"},
@@ -142,6 +143,7 @@ func TestMask(t *testing.T) {
 		"key":              {"id", begin + "\n" + strings.Join(key, "\n") + "\n" + end + "\n", begin + "\n@\n@\n@\n" + end + "\n"},
 		"key on one line":  {"a.json", begin + `\n` + strings.Join(key, `\n`) + `\n` + end, begin + `\n@\n@\n@\n` + end},
 		"stray armour":     {"a.go", begin + strings.Repeat(" word", 20) + begin + key[0] + end, begin + strings.Repeat(" word", 20) + begin + "@" + end},
+		"stand-in key":     {"a.go", standIn, standIn},
 		"code in armour":   {"a.go", code, code},
 		"webhook": {"", fmt.Sprintf("to https://x.webhook.office.com/webhookb2/%[1]s@%[1]s/IncomingWebhook/%s/%[1]s now",
 			"0a1b2c3d-4e5f-6a7b-8c9d-0e1f2a3b4c5d", strings.ToLower(randomText(6, 32))), "to @ now"},
