@@ -21,10 +21,10 @@ func (x *Index) Definitions(ctx context.Context, name string, want func(file str
 	if err != nil {
 		return nil, err
 	}
-	name = strings.TrimLeft(pattern.literal, sigils)
+	name = pattern.literal
 	files, results, err := x.candidates(ctx,
 		func(file string) bool { return syntax.LanguageOf(file) != nil && want(file) },
-		func(_ string, content []byte) int { return declarationOdds(content, cmp.Or(name, pattern.literal)) })
+		func(_ string, content []byte) int { return declarationOdds(content, name) })
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ const sigils = "$@#"
 func declarationsOf(name string, outline *syntax.File) []*syntax.Decl {
 	var found []*syntax.Decl
 	for i := range outline.Decls {
-		if d := &outline.Decls[i]; d.Kind != syntax.Test && strings.TrimLeft(d.Name, sigils) == name {
+		if d := &outline.Decls[i]; d.Kind != syntax.Test && (d.Name == name || strings.TrimLeft(d.Name, sigils) == name) {
 			found = append(found, d)
 		}
 	}

@@ -152,7 +152,7 @@ func TestImportsAndImporters(t *testing.T) {
 	}
 }
 
-func TestTestsOf(t *testing.T) {
+func TestTestsByName(t *testing.T) {
 	cases := map[string]string{
 		"cart/cart.go":                        "cart/cart_test.go cart/cart_add_test.go",
 		"src/shop/cart.py":                    "tests/shop/test_cart.py",
@@ -178,8 +178,8 @@ func TestTestsOf(t *testing.T) {
 	}
 	x := indexOf(t, files)
 	for file, want := range cases {
-		if got := strings.Join(x.Tests(file), " "); got != want || !slices.Equal(x.Tests(file), TestsOf(file, x.files())) {
-			t.Errorf("tests of %s: %q and %q, want %q", file, got, TestsOf(file, x.files()), want)
+		if got := strings.Join(x.Tests(file), " "); got != want {
+			t.Errorf("tests of %s: %q, want %q", file, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package symbols
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -51,7 +52,7 @@ func wordPattern(name string) (qualifier string, pattern *Pattern, err error) {
 	if len(parts) > 1 {
 		qualifier, name = strings.Trim(parts[len(parts)-2], "(*&$)"), parts[len(parts)-1]
 	}
-	if pattern, err = Literal(name); err == nil {
+	if pattern, err = Literal(cmp.Or(strings.TrimLeft(name, sigils), name)); err == nil {
 		pattern.whole = true
 	}
 	return qualifier, pattern, err

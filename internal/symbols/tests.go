@@ -10,9 +10,10 @@ import (
 	"mcp-review/internal/syntax"
 )
 
-// Tests is TestsOf over the head tree, in time that does not grow with the tree.
+// Tests returns the tests that are named after a file, best first. Where the
+// name occurs all over the tree, only the tests in the likeliest place count.
 func (x *Index) Tests(file string) []string {
-	return TestsOf(file, x.testsByWord()[firstWord(subjectOf(file))])
+	return testsAmong(file, x.testsByWord()[firstWord(subjectOf(file))])
 }
 
 func (x *Index) indexTests() map[string][]snapshot.Entry {
@@ -26,9 +27,7 @@ func (x *Index) indexTests() map[string][]snapshot.Entry {
 	return index
 }
 
-// TestsOf returns the tests that are named after a file, best first. Where the
-// name occurs all over the tree, only the tests in the likeliest place count.
-func TestsOf(file string, files []snapshot.Entry) []string {
+func testsAmong(file string, files []snapshot.Entry) []string {
 	type test struct {
 		path            string
 		extra, affinity int // extra: how much longer its subject is, as in cart_add_test
@@ -41,7 +40,7 @@ func TestsOf(file string, files []snapshot.Entry) []string {
 	best := 0
 	for _, entry := range files {
 		if entry.Path == file || syntax.FamilyOf(entry.Path) != family || family == "" && path.Ext(entry.Path) != path.Ext(file) ||
-			family == syntax.FamilyGo && path.Dir(entry.Path) != path.Dir(file) || !syntax.IsTest(entry.Path) {
+			family == syntax.FamilyGo && path.Dir(entry.Path) != path.Dir(file) {
 			continue
 		}
 		if rest, ok := strings.CutPrefix(subjectOf(entry.Path), subject); ok && (rest == "" || rest[0] == '_') {

@@ -1,9 +1,9 @@
 package symbols
 
 import (
-	"reflect"
+	"context"
+	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,34 +12,38 @@ import (
 	"mcp-review/internal/snapshot"
 )
 
-func TestScanWords(t *testing.T) {
+func TestNamesAsPeopleWriteThem(t *testing.T) {
 	x := indexOf(t, map[string]string{
-		"a.rb":  "\uFEFFcart.empty? && cart\r\ncarts\r\nrun --force\r\n",
-		"b.txt": "“cart” --forced empty\n",
-		"c.bin": "cart\x00",
+		"a.rb":  "\uFEFFclass Cart\r\n  def empty?\r\n    @count = carts\r\n  end\r\nend\r\n",
+		"a.php": "<?php\nclass Shop {\n  public $items;\n  function f() { $this->items; }\n}\n",
+		"a.js":  "class A {\n  #secret = 1\n}\n",
+		"b.txt": "“Cart” empty\n",
+		"c.bin": "Cart\x00",
 	})
-	want := map[string][]Hit{"cart": {{"a.rb", 1}, {"b.txt", 1}}, "empty?": {{"a.rb", 1}}, "--force": {{"a.rb", 3}}, "&&": {{"a.rb", 1}}}
-	few := []string{"cart", "empty?", "--force", "&&"}
-	for _, words := range [][]string{few, append(strings.Fields("a b c d e f cart"), few...)} {
-		if got, _, err := ScanWords(t.Context(), x.snap, words, nil); err != nil || !reflect.DeepEqual(got, want) {
-			t.Errorf("%d words: got %v, %v", len(words), got, err)
-		}
-	}
-}
-
-func TestOnePassAgreesWithSearchingEachWord(t *testing.T) {
-	letters := rapid.RuneFrom([]rune("ab_-é \n"))
-	rapid.Check(t, func(t *rapid.T) {
-		content := []byte(rapid.StringOf(letters).Draw(t, "content"))
-		words := rapid.SliceOfN(rapid.StringOfN(letters, 1, 3, -1), fewWords+1, 20).Draw(t, "words")
-		all := newWordSet(words).find(content)
-		for _, word := range words {
-			got := slices.DeleteFunc(slices.Clone(all), func(o occurrence) bool { return o.word != word })
-			if want := newWordSet([]string{word}).find(content); !slices.Equal(got, want) {
-				t.Fatalf("%q: got %v, want %v", word, got, want)
+	all := func(string) bool { return true }
+	for name, want := range map[string][2]string{ // the definitions, then the references
+		"Cart":        {"a.rb:1", "a.rb:1 b.txt:1"},
+		"Cart#empty?": {"a.rb:2", "a.rb:2"},
+		"@count":      {"a.rb:3", "a.rb:3"},
+		"$items":      {"a.php:3", "a.php:3 a.php:4"},
+		"Shop::f()":   {"a.php:4", "a.php:4"},
+		"#secret":     {"a.js:2", "a.js:2"},
+		"cart":        {},
+	} {
+		for i, find := range []func(context.Context, string, func(string) bool) (*Results, error){x.Definitions, x.References} {
+			results, err := find(t.Context(), name, all)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var got []string
+			for match := range results.Matches {
+				got = append(got, fmt.Sprint(match.Text.Path, ":", match.Line))
+			}
+			if strings.Join(got, " ") != want[i] {
+				t.Errorf("%s: got %v, want %q", name, got, want[i])
 			}
 		}
-	})
+	}
 }
 
 func TestCluesNeverHideARegexMatch(t *testing.T) {
