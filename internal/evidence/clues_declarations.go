@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -23,8 +24,8 @@ func (s *subject) addDeclared(d *syntax.Decl, r *role, line int) {
 	if isConstructor(name) && d.Container != "" {
 		name = d.Container
 	}
-	// Only these languages hide what they do not export; elsewhere subclasses and modules reach it.
-	hides := s.family == syntax.FamilyGo || s.family == syntax.FamilyC || s.family == syntax.FamilyJava || s.family == syntax.FamilyCSharp
+	// Only these languages hide what they do not export; elsewhere subclasses, partial classes and includers reach it.
+	hides := s.family == syntax.FamilyGo || s.family == syntax.FamilyJava || path.Ext(s.path) == ".c"
 	c := s.add(name, r, line)
 	c.private = hides && !d.Exported
 	switch {

@@ -32,7 +32,7 @@ type kinship struct {
 
 func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	other := &k.search.files[h.file]
-	samePackage := other.folder == k.folder && (k.family == syntax.FamilyGo || k.family == syntax.FamilyJava)
+	samePackage := other.folder == k.folder && k.family == syntax.FamilyGo
 	switch {
 	case other.path == k.path, c.private && !samePackage, c.role.declared && k.test && !other.test:
 		return 0

@@ -111,7 +111,7 @@ func (b block) additions() (lines []int, cost int) {
 // label names the reason for a run of lines. One that continues the diff needs
 // no more than that, unless it holds the very line that a name led to.
 func (s *sheet) label(start, end int, best reason) string {
-	holdsLead := best.role != nil && start <= best.line && best.line <= end
+	holdsLead := best.lead != nil && best.role != nil && start <= best.line && best.line <= end
 	d := s.function(start)
 	switch {
 	case holdsLead:

@@ -32,6 +32,11 @@ type lead struct {
 	definition bool
 }
 
+type candidate struct {
+	hit
+	kinship float64
+}
+
 // ranking gathers the leads of one request.
 type ranking struct {
 	search  *search
@@ -39,6 +44,7 @@ type ranking struct {
 	leads   map[string][]lead // by path
 	// followed holds the names that the change declares, with the worth of their uses.
 	followed map[string]float64
+	scratch  []candidate
 	// inDiff reports whether the request's diff shows a line.
 	inDiff func(path string, line int) bool
 }
@@ -75,7 +81,9 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 			r.followed[c.term] = max(r.followed[c.term], c.role.uses)
 		}
 		r.followAway(&k, c, found.uses, false)
-		r.followAway(&k, c, found.definitions, true)
+		if !s.variables[c.term] { // a function can be overridden; another variable is only a namesake
+			r.followAway(&k, c, found.definitions, true)
+		}
 	}
 }
 
@@ -140,6 +148,8 @@ func (c clue) counts(h hit) bool {
 		return c.role == removedName || c.role == removedFile
 	case h.marks&isDefinition != 0:
 		return true
+	case h.marks&isProse != 0 && !c.role.textual && !(c.role == removedName && isCompound(c.term)):
+		return false
 	case c.form == memberForm:
 		return h.marks&(isMember|isKey) != 0
 	}
@@ -169,11 +179,7 @@ func (r *ranking) followAway(k *kinship, c clue, list hitList, definition bool) 
 	if worth < minLead {
 		return
 	}
-	type candidate struct {
-		hit
-		kinship float64
-	}
-	var candidates []candidate
+	candidates := r.scratch[:0]
 	// The constant keeps a lone match in an unrelated file from taking the whole worth.
 	total := sameFolder + unrelated*float64(list.count-len(list.hits))
 	for _, h := range list.hits {
@@ -187,6 +193,7 @@ func (r *ranking) followAway(k *kinship, c clue, list hitList, definition bool) 
 			}
 		}
 	}
+	r.scratch = candidates
 	worth /= math.Pow(total, crowding)
 	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return worth*c.kinship < minLead })
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.kinship, a.kinship) })

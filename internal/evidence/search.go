@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"mcp-review/internal/snapshot"
 	"mcp-review/internal/syntax"
@@ -223,7 +224,8 @@ func isSearched(file string, families map[string]bool) bool {
 func (s *search) readFile(file int32, raw []byte) map[*matches][]hit {
 	found := map[*matches][]hit{}
 	family := s.files[file].family
-	s.read(string(raw), family, func(term *matches, h hit) {
+	// Hits hold no text, so the bytes need no copy.
+	s.read(unsafe.String(unsafe.SliceData(raw), len(raw)), family, func(term *matches, h hit) {
 		if family == settings && !term.textual {
 			return
 		}

@@ -43,13 +43,13 @@ const (
 
 // reason is the label of a lead, or of the lines around a hunk when role is nil.
 type reason struct {
-	lead
+	*lead
 	strength float64
 }
 
 func (r reason) String() string {
 	switch {
-	case r.role == nil:
+	case r.lead == nil || r.role == nil:
 		return enclosingWhy
 	case r.definition:
 		return fmt.Sprintf(r.role.definitionWhy, r.term)
@@ -81,7 +81,7 @@ func (s *sheet) spread(l lead, centre, bounds snapshot.Span, reach int) {
 		worth := l.worth / (1 + distance*distance)
 		s.worth[line] = math.Hypot(s.worth[line], worth) // many weak reasons do not make a strong one
 		if worth > s.reasons[line].strength {
-			s.reasons[line] = reason{l, worth}
+			s.reasons[line] = reason{&l, worth}
 		}
 	}
 }

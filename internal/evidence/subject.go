@@ -22,6 +22,8 @@ type subject struct {
 	declared   map[string]bool
 	// bare holds the declared names that code in the file can use unqualified.
 	bare map[string]bool
+	// variables holds the names that the file declares as fields or variables.
+	variables map[string]bool
 	// locals holds the other names that the file assigns unqualified.
 	locals map[string]bool
 	// quiet holds the first lines of the hunks that change no code.
@@ -31,12 +33,13 @@ type subject struct {
 // newSubject reads the clues of a patch. All of them come from masked text.
 func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *subject {
 	s := &subject{Patch: patch, place: placeOf(patch.Path), outline: head, vocabulary: map[uint32]bool{}, declared: map[string]bool{},
-		bare: map[string]bool{}, locals: map[string]bool{}, quiet: map[int]bool{}}
+		variables: map[string]bool{}, bare: map[string]bool{}, locals: map[string]bool{}, quiet: map[int]bool{}}
 	if s.family == inert {
 		return s
 	}
 	for _, d := range head.decls {
 		s.declared[strings.TrimRight(d.Name, "?!=")], s.declared[d.Name] = true, true
+		s.variables[d.Name] = d.Kind == syntax.Field || d.Kind == syntax.Variable
 		s.bare[d.Name] = s.bare[d.Name] || d.Kind != syntax.Module && (d.Container == "" && d.Kind != syntax.Field || hasImplicitReceiver(s.family))
 	}
 	for _, text := range []*snapshot.Text{patch.Before, patch.After} {

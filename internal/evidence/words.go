@@ -20,6 +20,7 @@ const (
 	isKey // before a colon, as in a struct or object literal
 	isDefinition
 	isBase   // in the heading of another type
+	isProse  // one of several words in a string
 	isImport // on an import line
 )
 
@@ -124,6 +125,10 @@ func usage(line string, start, end int) (m marks, qualifier string) {
 	if lead := strings.TrimRight(before, ".:>-@#?"); hasAnyPrefix(before[len(lead):], ".", "::", "->", "?.", "@", "#") {
 		m |= isMember
 		qualifier = lead[wordStart(lead, len(lead)):]
+	}
+	if strings.Count(before, `"`)%2 == 1 && !strings.Contains(before[strings.LastIndexByte(before, '"'):], "{") &&
+		(!strings.HasSuffix(before, `"`) || !strings.HasPrefix(line[end:], `"`)) {
+		m |= isProse
 	}
 	after := strings.TrimLeft(line[end:], " ")
 	switch {
