@@ -20,7 +20,7 @@ const usage = `usage: go run ./eval/quality COMMAND [FLAGS] WORK
   match     write a blind matching task for each case; -model answers them
   score     print the figures
 
-COMMAND -h lists its flags.`
+COMMAND -h lists its flags`
 
 type command func(ctx context.Context, flags *flag.FlagSet, args []string, out io.Writer) error
 

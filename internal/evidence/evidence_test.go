@@ -202,7 +202,8 @@ func checkEachLineOnce(t *testing.T, snap *snapshot.Snapshot, found listing.Cont
 		}
 	}
 	for _, e := range found.Excerpts {
-		if e.Why == "" || slices.ContainsFunc(shown[e.Path], func(s snapshot.Span) bool { return s.Start <= e.End && e.Start <= s.End }) {
+		if e.Why == "" && !slices.ContainsFunc(shown[e.Path], func(s snapshot.Span) bool { return s.End == e.Start-1 }) ||
+			slices.ContainsFunc(shown[e.Path], func(s snapshot.Span) bool { return s.Start <= e.End && e.Start <= s.End }) {
 			t.Errorf("%v has no label or repeats a line", e)
 		}
 		shown[e.Path] = append(shown[e.Path], snapshot.Span{Start: e.Start, End: e.End})

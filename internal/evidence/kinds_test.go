@@ -27,12 +27,28 @@ func TestEachKindOfEvidence(t *testing.T) {
 			}, "cart/cart.go", "Total", "Amount"},
 			shows: "cart.Total()", why: "still uses Total, which the change removes",
 		},
+		"a use of a name that is removed in one place and defined in another": {
+			edit: edit{files{
+				"dates.py": "def parse_day(text):\n    pass\n",
+				"times.py": "def parse_day(text, zone):\n    pass\n",
+				"views.py": "def page():\n    parse_day('x')\n",
+			}, "dates.py", "parse_day", "read_day"},
+			shows: "parse_day('x')", why: "one definition of which the change removes",
+		},
+		"the definition in the same package, not a namesake in another": {
+			edit: edit{files{
+				"a/run.go":   "package a\n\nfunc run() {\n\tstart()\n}\n",
+				"a/retry.go": "package a\n\nfunc shouldRetry() bool {\n\treturn ours\n}\n",
+				"b/retry.go": "package b\n\nfunc shouldRetry() bool {\n\treturn theirs\n}\n",
+			}, "a/run.go", "start()", "shouldRetry()"},
+			shows: "ours", why: "defines shouldRetry", hides: "theirs",
+		},
 		"a caller of a changed result": {
 			edit: edit{files{
 				"users.py": "def find_user(name):\n    row = query(name)\n    return row\n",
 				"views.py": "from users import find_user\n@@def page(name):\n    user = find_user(name)\n    return user.email\n",
 			}, "users.py", "return row", "return row or None"},
-			shows: "return user.email", why: "uses find_user, whose result changed",
+			shows: "return user.email", why: "uses the changed find_user",
 		},
 		"a caller through a wrapper in the same file": {
 			edit: edit{files{
@@ -46,7 +62,7 @@ func TestEachKindOfEvidence(t *testing.T) {
 				"Shape.java":  "public class Shape {\n    public void draw(int scale) {\n    }\n}\n",
 				"Circle.java": "public class Circle extends Shape {\n@@    public void draw(int scale) {\n        arc(scale);\n    }\n}\n",
 			}, "Shape.java", "int scale", "long scale"},
-			shows: "arc(scale)", why: "another draw, whose declaration changed here",
+			shows: "arc(scale)", why: "also defines draw",
 		},
 		"a subclass": {
 			edit: edit{files{
@@ -95,7 +111,7 @@ func TestEachKindOfEvidence(t *testing.T) {
 				"price.go":      "package shop\n\nfunc Price() int {\n\treturn 1\n}\n",
 				"price_test.go": "package shop\n\nfunc TestPrice(t *testing.T) {\n\tcheck(t, Price() == 1)\n}\n",
 			}, "price.go", "return 1", "return 2"},
-			shows: "Price() == 1", why: "uses Price, whose result changed",
+			shows: "Price() == 1", why: "uses the changed Price",
 		},
 		"the reader of a changed data file": {
 			edit: edit{files{

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"go/token"
 	"math"
 	"slices"
 
@@ -36,7 +37,9 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	switch {
 	case other.path == k.path, c.private && !samePackage, c.role.declared && k.test && !other.test:
 		return 0
-	case other.family != k.family && !c.role.textual && (other.family != settings || c.role != removedName):
+	case other.family == syntax.FamilyGo && !samePackage && !c.role.textual && !token.IsExported(c.term):
+		return 0
+	case other.family != k.family && !c.role.textual && (other.family != settings || !c.role.removes()):
 		return 0
 	}
 	kin, ok := k.known[h.file]
@@ -71,7 +74,7 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 		return kin * inSettings
 	case !other.test || k.test:
 		return kin
-	case c.role == removedName || slices.Contains(k.ownTests, other.path):
+	case c.role.removes() || slices.Contains(k.ownTests, other.path):
 		return kin * inOwnTest
 	}
 	return kin * inTest
@@ -90,7 +93,7 @@ func (k *kinship) ofFile(file int32, other *place) float64 {
 // names is how sure it is that the changed file refers to another: less so
 // when many modules share the name, or it is an everyday word.
 func (k *kinship) names(other *place) float64 {
-	if !k.vocabulary[other.module] {
+	if !k.mentions(other.module) {
 		return 0
 	}
 	sure := 1 / math.Sqrt(float64(len(k.search.namesakes[other.module])))

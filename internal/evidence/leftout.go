@@ -40,7 +40,7 @@ func (r *ranking) leftOut(sheets map[string]*sheet) (notes []string) {
 		if rest := len(terms) - len(counts); rest > 0 {
 			counts = append(counts, fmt.Sprintf("%d more names", rest))
 		}
-		notes = append(notes, fmt.Sprintf("Left out: %d more matches of changed names (%s). find_references lists them.", total, strings.Join(counts, ", ")))
+		notes = append(notes, fmt.Sprintf("%d more matches of changed names are not shown (%s). find_references lists them.", total, strings.Join(counts, ", ")))
 	}
 	if gaps := r.search.gaps.String(); gaps != "" {
 		notes = append(notes, gaps)

@@ -69,7 +69,7 @@ func linkUsers(strength map[[2]string]float64, subjects []*subject) {
 			}
 			seen[c.term] = true
 			for _, d := range declarers[c.term] {
-				if d.subject != user && d.family == user.family && (d.folder == user.folder || !d.private && user.vocabulary[d.module]) {
+				if d.subject != user && d.family == user.family && (d.folder == user.folder || !d.private && user.mentions(d.module)) {
 					strength[[2]string{d.path, user.path}] += d.role.uses
 				}
 			}

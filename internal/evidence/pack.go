@@ -3,8 +3,6 @@ package evidence
 import (
 	"cmp"
 	"slices"
-
-	"mcp-review/internal/listing"
 )
 
 const (
@@ -106,37 +104,4 @@ func (b block) additions() (lines []int, cost int) {
 		cost += len(b.path) + fileOverhead
 	}
 	return lines, cost
-}
-
-// label names the reason for a run of lines. One that continues the diff needs
-// no more than that, unless it holds the very line that a name led to.
-func (s *sheet) label(start, end int, best reason) string {
-	holdsLead := best.lead != nil && best.role != nil && start <= best.line && best.line <= end
-	d := s.function(start)
-	switch {
-	case holdsLead:
-	case s.inDiff[start-1] || s.inDiff[end+1]:
-		return enclosingWhy
-	case start == end && d != nil && d.Line == start:
-		return headingWhy
-	}
-	return best.String()
-}
-
-// excerpts returns each run of taken lines under its strongest reason.
-func (s *sheet) excerpts() (excerpts []listing.Excerpt) {
-	for start := 1; start <= len(s.lines); start++ {
-		if !s.taken[start] {
-			continue
-		}
-		end, best := start, s.reasons[start]
-		for ; s.taken[end+1]; end++ {
-			if s.reasons[end+1].strength > best.strength {
-				best = s.reasons[end+1]
-			}
-		}
-		excerpts = append(excerpts, listing.Excerpt{Path: s.path, Start: start, End: end, Why: s.label(start, end, best)})
-		start = end
-	}
-	return excerpts
 }

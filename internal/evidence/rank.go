@@ -67,6 +67,9 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 	for _, c := range clues {
 		here := local.byTerm[c.term]
 		found := r.search.byTerm[c.term]
+		if c.role == removedName {
+			c.role = r.afterRemoval(s, c, found)
+		}
 		r.followHere(s, c, here.definitions.hits, true)
 		r.followHere(s, c.discounted(s, found), here.uses.hits, false)
 		if c.role.local || found == nil {
@@ -74,14 +77,11 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 		}
 		c.distinctive = found.definitions.count <= 1 && isCompound(c.term)
 		c.clarity = 1 / (1 + float64(found.definitions.count)/manyMeanings + float64(found.uses.count)/maxHitsPerTerm)
-		if c.role == removedName && r.stillDefined(s, found) {
-			c.role = newBody
-		}
 		if c.role.declared && c.role.only == 0 && c.role != caller && !s.test {
 			r.followed[c.term] = max(r.followed[c.term], c.role.uses)
 		}
 		r.followAway(&k, c, found.uses, false)
-		if !s.variables[c.term] { // a function can be overridden; another variable is only a namesake
+		if !s.settles(c) {
 			r.followAway(&k, c, found.definitions, true)
 		}
 	}
@@ -116,11 +116,26 @@ func (s *subject) declares(term string, line int) bool {
 	return slices.ContainsFunc(s.outline.named[line], func(i int) bool { return s.outline.decls[i].Name == term })
 }
 
-// stillDefined reports whether a removed name has only moved within its folder.
-func (r *ranking) stillDefined(s *subject, found *matches) bool {
-	return s.family == syntax.FamilyGo && slices.ContainsFunc(found.definitions.hits, func(h hit) bool {
-		return r.search.files[h.file].folder == s.folder && r.inDiff(r.search.files[h.file].path, int(h.line))
-	})
+// settles reports whether the file's own declaration is the one that a name
+// means. Only a method can be overridden elsewhere.
+func (s *subject) settles(c clue) bool {
+	return s.variables[c.term] || !c.role.declared && c.form != memberForm && s.bare[c.term] && !hasImplicitReceiver(s.family)
+}
+
+// afterRemoval is the role of a removed name, given the definitions that remain.
+func (r *ranking) afterRemoval(s *subject, c clue, found *matches) *role {
+	remains := removedName
+	for _, h := range found.definitions.hits {
+		other := r.search.files[h.file]
+		switch {
+		case other.family != s.family:
+		case s.family == syntax.FamilyGo && c.form == freeForm && other.folder == s.folder && r.inDiff(other.path, int(h.line)):
+			return newBody // it moved within its package
+		default:
+			remains = removedTwin
+		}
+	}
+	return remains
 }
 
 func (c clue) worth(definition bool) float64 {
@@ -145,10 +160,10 @@ func (c clue) counts(h hit) bool {
 	}
 	switch {
 	case h.marks&isImport != 0:
-		return c.role == removedName || c.role == removedFile
+		return c.role.removes() || c.role == removedFile
 	case h.marks&isDefinition != 0:
 		return true
-	case h.marks&isProse != 0 && !c.role.textual && !(c.role == removedName && isCompound(c.term)):
+	case h.marks&isProse != 0 && !c.role.textual && (!c.role.removes() || !isCompound(c.term)):
 		return false
 	case c.form == memberForm:
 		return h.marks&(isMember|isKey) != 0

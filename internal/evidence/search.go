@@ -61,6 +61,7 @@ type matches struct {
 	beside            []hit // uses in the folders that declare the term
 	folders           []string
 	files             []int32 // those that hold the term, if it is an alias
+	keepUses          bool    // else they are only counted
 	alias, textual    bool
 	uncounted         int // uses past maxHitsPerFile
 }
@@ -196,6 +197,7 @@ func (s *search) wantClues(subjects []*subject) map[string]bool {
 			}
 			families[subject.family] = true
 			term := s.want(c.term)
+			term.keepUses = term.keepUses || c.role.uses > 0
 			term.textual = term.textual || c.role.textual || c.role == removedName
 			if c.role.declared && !slices.Contains(term.folders, subject.folder) {
 				term.folders = append(term.folders, subject.folder)
@@ -246,6 +248,8 @@ func (m *matches) record(file int32, folder string, hits []hit) {
 			m.definitions.add(h)
 		case i >= maxHitsPerFile:
 			m.uncounted++
+		case !m.keepUses:
+			m.uses.count++
 		default:
 			if m.uses.add(h); beside {
 				m.beside = append(m.beside, h)
@@ -259,7 +263,7 @@ func (m *matches) settle() {
 	if m.uses.count > maxHitsPerTerm {
 		m.uses.hits = m.beside
 	}
-	m.beside = nil
+	m.beside, m.uses.hits = nil, slices.Clone(m.uses.hits) // gives back the spare capacity
 	byPosition := func(a, b hit) int { return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line)) }
 	slices.SortFunc(m.uses.hits, byPosition)
 	slices.SortFunc(m.definitions.hits, byPosition)

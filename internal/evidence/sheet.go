@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"fmt"
 	"math"
 	"strings"
 
@@ -36,27 +35,6 @@ const maxWholeLines = 400
 // maxDocLines is how much of the comment above a definition is quoted with it.
 const maxDocLines = 8
 
-const (
-	enclosingWhy = "around the change"
-	headingWhy   = "heading"
-)
-
-// reason is the label of a lead, or of the lines around a hunk when role is nil.
-type reason struct {
-	*lead
-	strength float64
-}
-
-func (r reason) String() string {
-	switch {
-	case r.lead == nil || r.role == nil:
-		return enclosingWhy
-	case r.definition:
-		return fmt.Sprintf(r.role.definitionWhy, r.term)
-	}
-	return fmt.Sprintf(r.role.usesWhy, r.term)
-}
-
 // sheet holds the worth of each line of one file, and which are taken.
 type sheet struct {
 	*outline
@@ -65,12 +43,13 @@ type sheet struct {
 	reasons []reason // the strongest for each line
 	inDiff  []bool
 	taken   []bool
-	listed  bool // the request already has a heading for this file
+	changed map[*syntax.Decl]bool // the functions that hold a hunk
+	listed  bool                  // the request already has a heading for this file
 }
 
 func newSheet(path string, o *outline) *sheet {
 	n := len(o.lines) + 2
-	return &sheet{outline: o, path: path, worth: make([]float64, n), reasons: make([]reason, n), inDiff: make([]bool, n), taken: make([]bool, n)}
+	return &sheet{outline: o, path: path, changed: map[*syntax.Decl]bool{}, worth: make([]float64, n), reasons: make([]reason, n), inDiff: make([]bool, n), taken: make([]bool, n)}
 }
 
 // spread adds a lead's worth to the lines within bounds, fading with their distance from the centre.
@@ -122,6 +101,7 @@ func (s *sheet) addHunk(hunk snapshot.Span, scale float64) {
 	for _, d := range s.around(hunk) {
 		switch {
 		case d.Kind.IsCode():
+			s.changed[d] = true
 			s.spread(lead{line: hunk.Start, worth: worth}, hunk, d.Span, enclosingReach)
 			if d.Span.Len() <= maxWholeLines {
 				s.spread(lead{line: hunk.Start, worth: worth / 8}, d.Span, d.Span, 1)

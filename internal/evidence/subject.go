@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,8 +18,8 @@ type subject struct {
 	clues   []clue
 	// aliases are the words by which other files refer to this one.
 	aliases []string
-	// vocabulary holds the nameKey of each word in the file.
-	vocabulary map[uint32]bool
+	// vocabulary holds the nameKey of each word in the file, sorted.
+	vocabulary []uint32
 	declared   map[string]bool
 	// bare holds the declared names that code in the file can use unqualified.
 	bare map[string]bool
@@ -32,7 +33,7 @@ type subject struct {
 
 // newSubject reads the clues of a patch. All of them come from masked text.
 func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *subject {
-	s := &subject{Patch: patch, place: placeOf(patch.Path), outline: head, vocabulary: map[uint32]bool{}, declared: map[string]bool{},
+	s := &subject{Patch: patch, place: placeOf(patch.Path), outline: head, declared: map[string]bool{},
 		variables: map[string]bool{}, bare: map[string]bool{}, locals: map[string]bool{}, quiet: map[int]bool{}}
 	if s.family == inert {
 		return s
@@ -42,14 +43,16 @@ func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *sub
 		s.variables[d.Name] = d.Kind == syntax.Field || d.Kind == syntax.Variable
 		s.bare[d.Name] = s.bare[d.Name] || d.Kind != syntax.Module && (d.Container == "" && d.Kind != syntax.Field || hasImplicitReceiver(s.family))
 	}
+	keys := map[uint32]bool{}
 	for _, text := range []*snapshot.Text{patch.Before, patch.After} {
 		for at, word := range wordsOf(text.Content) {
-			s.vocabulary[nameKey(word)] = true
+			keys[nameKey(word)] = true
 			if !s.bare[word] && at > 0 && text.Content[at-1] <= ' ' && hasAnyPrefix(text.Content[at+len(word):], " = ", " := ") {
 				s.locals[word] = true
 			}
 		}
 	}
+	s.vocabulary = slices.Sorted(maps.Keys(keys))
 	module := moduleOf(s.path)
 	s.aliases = []string{module}
 	if s.family != syntax.FamilyGo {
@@ -70,7 +73,13 @@ func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *sub
 		}
 	}
 	s.addCallers()
+	s.locals, s.clues = nil, slices.Clone(s.clues)
 	return s
+}
+
+func (s *subject) mentions(key uint32) bool {
+	_, found := slices.BinarySearch(s.vocabulary, key)
+	return found
 }
 
 func (s *subject) hasCode(lines []string) bool {
