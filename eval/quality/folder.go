@@ -47,7 +47,7 @@ printf '%%s\n' "$(printf '%%s ' "$@" | tr '\n' ' ')" >>"$log"
 cd %s || exit
 while [ $# -gt 0 ]; do
 	printf '== %%s %%s\n' "$1" "$2"
-	env -i %s %s external call "$1" "$2"
+	env -i %s %s external call --text "$1" "$2"
 	echo
 	shift 2
 done

@@ -73,7 +73,7 @@ func TestAnExternalRunFromJobsToScore(t *testing.T) {
 			lookUp := func() (string, error) {
 				return output(exec.CommandContext(t.Context(), filepath.Join(find, toolFile), "read_file", `{"path":"mean.py"}`, "get_commit_messages", "{\n}"))
 			}
-			if text, err := lookUp(); err != nil || !strings.Contains(text, "total / count") || !strings.Contains(text, "Compute it") {
+			if text, err := lookUp(); err != nil || !strings.Contains(text, "\n2      return total / count\n") || !strings.Contains(text, "Compute it") {
 				t.Fatalf("tool: %v\n%s", err, text)
 			}
 			if _, err := lookUp(); err == nil {

@@ -60,6 +60,10 @@ func (p *program) externalCommand() *cobra.Command {
 		return p.reply(a.Prepare(cmd.Context(), assistant.PrepareArgs{Rev: strings.Join(args, ""), Only: only}))
 	})
 	prepare.Flags().StringVar(&only, "only", "", "run these jobs instead of the general one")
+	call := p.assistantCommand(&cobra.Command{
+		Use: "call TOOL [JSON]", Short: "Run a read-only tool on the active run", Args: arguments(1, 2),
+	}, repoFlags, p.call)
+	call.Flags().Bool("text", false, "print the tool's answer alone, not as JSON")
 	cmd.AddCommand(prepare,
 		p.assistantCommand(&cobra.Command{
 			Use: "submit", Short: "Read an answer object from standard input", Args: arguments(0, 0),
@@ -67,9 +71,7 @@ func (p *program) externalCommand() *cobra.Command {
 		p.assistantCommand(&cobra.Command{
 			Use: "report [RUN_ID]", Short: "Print the state and findings, and exit by the gate", Args: arguments(0, 1),
 		}, append(repoFlags, outputFlags...), p.report),
-		p.assistantCommand(&cobra.Command{
-			Use: "call TOOL [JSON]", Short: "Run a read-only tool on the active run", Args: arguments(1, 2),
-		}, repoFlags, p.call),
+		call,
 	)
 	return cmd
 }
@@ -123,6 +125,10 @@ func (p *program) call(cmd *cobra.Command, a *assistant.Assistant, args []string
 	}
 	if result.IsError {
 		p.code = report.ExitCannotRun
+	}
+	if plain, _ := cmd.Flags().GetBool("text"); plain {
+		_, err := io.WriteString(p.Out, report.Inert(strings.TrimSuffix(result.Text, "\n"))+"\n")
+		return err
 	}
 	return report.WriteJSON(p.Out, toolResult{result.Text, result.IsError})
 }

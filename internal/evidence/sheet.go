@@ -150,6 +150,7 @@ func (s *sheet) addCallees(l lead, d *syntax.Decl) {
 	l.role = delegate
 	for _, callee := range s.decls {
 		if callee.Kind.IsCode() && callee.Name != d.Name && strings.Contains(body, callee.Name+"(") {
+			l.line = callee.Line
 			s.spread(l, snapshot.Span{Start: callee.Line, End: callee.Line}, callee.Span, definitionReach)
 		}
 	}
