@@ -66,6 +66,7 @@ func (r *Repo) Snapshot(ctx context.Context, bounds Range, mask Masker) (*Snapsh
 	if err != nil {
 		return nil, err
 	}
+	r.store.ExpectFiles(len(s.changes))
 	r.prefetch(ctx, blobsOf(nil, s.changes))
 	if s.changes, err = r.pairRenames(ctx, s.changes); err != nil {
 		return nil, err

@@ -29,7 +29,9 @@ const (
 	// SampleBytes is how much is read of an object that is past the caller's limit.
 	SampleBytes = 8000
 
-	baseCacheBytes = 4 * cache.MiByte
+	baseCacheBytes    = 4 * cache.MiByte
+	maxBaseCacheBytes = 32 * cache.MiByte
+	baseBytesPerFile  = 8 * cache.KiByte
 )
 
 // Errors to test for with errors.Is.
@@ -129,6 +131,14 @@ func (s *Store) add(p *pack) {
 	s.opened++
 	p.number = s.opened
 	s.packs = append(s.packs, p)
+}
+
+// ExpectFiles grows the cache of delta bases for reading so many files out of
+// pack order. One too small would have each read rebuild its whole chain.
+func (s *Store) ExpectFiles(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bases.MaxSize = max(s.bases.MaxSize, min(cache.FileSize(count)*baseBytesPerFile, maxBaseCacheBytes))
 }
 
 // Close releases the packs.
