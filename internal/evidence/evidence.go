@@ -10,6 +10,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"math"
 	"runtime"
@@ -36,6 +37,8 @@ const (
 const (
 	// bytesPerOpenedFile sets how many unchanged files are opened for a budget.
 	bytesPerOpenedFile = 1000
+	// maxFollowedFiles bounds the changed files whose names are looked up.
+	maxFollowedFiles = 5000
 	// maxParsedBytes bounds the changed source that is parsed; the rest is outlined by indentation.
 	maxParsedBytes = 768 << 10
 )
@@ -63,13 +66,16 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 		return listing.Context{}, err
 	}
 	sheets := map[string]*sheet{}
-	diffBytes := 0
+	diffBytes, unfollowed := 0, 0
 	for _, piece := range request.Pieces {
 		s := f.subject(piece.Path)
 		if s == nil {
 			continue
 		}
 		if sheets[s.path] == nil {
+			if f.subjects[s.path] == nil && s.family != inert {
+				unfollowed++
+			}
 			sheets[s.path] = newSheet(s.path, s.outline)
 		}
 		diffBytes += sheets[s.path].addDiff(s, spanOf(piece), request.ContextLines)
@@ -97,18 +103,23 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 		found.Excerpts = append(found.Excerpts, s.excerpts()...)
 	}
 	found.LeftOut = r.leftOut(sheets)
+	if unfollowed > 0 {
+		found.LeftOut = append(found.LeftOut, fmt.Sprintf(
+			"The change has over %d files, so the names in %d of these were not looked up.", maxFollowedFiles, unfollowed))
+	}
 	return found, nil
 }
 
-// subject returns a changed file, or nil if it has no text. One that gives no
-// clues is read only now, so that a vendored tree that no job holds costs nothing.
+// subject returns a changed file, or nil if it has no text. One that is not
+// followed is read only now, so that a vendored tree that no job holds costs nothing.
 func (f *Finder) subject(path string) *subject {
-	if familyOf(path) == inert {
-		if read := readSubjects(f.snap, nil, []string{path}); len(read) > 0 {
-			return read[0]
-		}
+	if s := f.subjects[path]; s != nil {
+		return s
 	}
-	return f.subjects[path]
+	if read := readSubjects(f.snap, nil, []string{path}); len(read) > 0 {
+		return read[0]
+	}
+	return nil
 }
 
 func spanOf(piece listing.Piece) snapshot.Span {
@@ -125,11 +136,9 @@ func (f *Finder) prepare(ctx context.Context) error {
 	}
 	var paths []string
 	for _, change := range f.snap.Changes() {
-		if familyOf(change.Path) != inert {
-			paths = append(paths, change.Path)
-		}
+		paths = append(paths, change.Path)
 	}
-	subjects := readSubjects(f.snap, f.syntax, paths)
+	subjects := readSubjects(f.snap, f.syntax, worthFollowing(f.snap, paths))
 	found, err := searchTree(ctx, f.snap, subjects)
 	if err != nil {
 		return err
@@ -139,6 +148,22 @@ func (f *Finder) prepare(ctx context.Context) error {
 		f.subjects[s.path] = s
 	}
 	return nil
+}
+
+// worthFollowing picks the changed files whose names are looked up. Added
+// files give way first, since no older code depends on them.
+func worthFollowing(snap *snapshot.Snapshot, paths []string) []string {
+	var older, added []string
+	for _, path := range paths {
+		switch change, _ := snap.Change(path); {
+		case familyOf(path) == inert:
+		case change.Kind == snapshot.Added:
+			added = append(added, path)
+		default:
+			older = append(older, path)
+		}
+	}
+	return append(older, added...)[:min(len(older)+len(added), maxFollowedFiles)]
 }
 
 // readSubjects leaves out the files that have no text: the plan reports those.

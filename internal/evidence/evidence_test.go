@@ -61,6 +61,26 @@ func TestLeftOutCountsWhatDidNotFit(t *testing.T) {
 	}
 }
 
+func TestPastTheFileLimitChangedFilesAreFollowedBeforeAddedOnes(t *testing.T) {
+	t.Parallel()
+	repo := gitrepo.New(t)
+	repo.Commit("Before", files{"pay.py": "def pay(a):\n    pass\n", "buy.py": "def buy():\n    pay(1)\n"})
+	repo.Write("pay.py", "def pay(a, b):\n    pass\n")
+	repo.Git("add", "pay.py")
+	blob := strings.TrimSpace(repo.Pipe("x = 1\n", "hash-object", "-w", "--stdin"))
+	var entries strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&entries, "100644 %s\tadded/%04d.lua\n", blob, i)
+	}
+	repo.Pipe(entries.String(), "update-index", "--index-info")
+	repo.Git("commit", "--quiet", "-m", "After")
+	snap := open(t, repo.Dir, "", nil)
+	found := ask(t, newFinder(snap), listing.ContextRequest{Pieces: []listing.Piece{{Path: "pay.py"}, {Path: "added/4999.lua"}}})
+	if _, shown := labelOf(snap, found, "pay(1)"); !shown || !strings.Contains(strings.Join(found.LeftOut, " "), "names in 1 of these") {
+		t.Errorf("got %v", found)
+	}
+}
+
 func TestAMissingBlobIsReported(t *testing.T) {
 	t.Parallel()
 	repo := gitrepo.New(t)

@@ -22,6 +22,7 @@ const (
 // It reads only the given files.
 func Links(snap *snapshot.Snapshot, cache *syntax.Cache, paths []string) [][2]string {
 	strength := map[[2]string]float64{}
+	paths = worthFollowing(snap, paths)
 	subjects := readSubjects(snap, cache, paths)
 	linkTests(strength, symbols.New(snap, cache), paths)
 	linkUsers(strength, subjects)
