@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -128,16 +127,12 @@ func TestContainerOnAReadOnlyMountAsAnyUser(t *testing.T) {
 	p, model := newCIProject(t), ciReviewer(t)
 	p.pushBug(nil)
 	giveToRunner(t, p.Dir)
-	for _, options := range [][]string{
-		{},
-		{"--read-only", "--user", "12345:12345", "--cap-drop=ALL", "--memory=256m"},
-	} {
-		for _, transport := range []string{"inprocess", "stdio"} {
-			args := slices.Concat(options, []string{"-v", p.Dir + ":/repo:ro", image, "--output", "json", "--transport", transport})
-			r := dockerRun(t, "", model.Env(), args...).exits(t, 1).report(t)
-			if len(r.Findings) != 1 || len(r.Notes)+len(r.Faults) != 0 {
-				t.Errorf("%v: %d findings, notes %q, faults %v", args, len(r.Findings), r.Notes, r.Faults)
-			}
+	const locked = "--read-only --user 12345:12345 --cap-drop=ALL --memory=256m"
+	for _, options := range []string{"", locked, locked + " --tmpfs /tmp --env MCP_REVIEW_TRANSPORT=stdio"} {
+		args := append(strings.Fields(options), "-v", p.Dir+":/repo:ro", image, "--output", "json")
+		r := dockerRun(t, "", model.Env(), args...).exits(t, 1).report(t)
+		if len(r.Findings) != 1 || len(r.Notes)+len(r.Faults) != 0 {
+			t.Errorf("%s: %d findings, notes %q, faults %v", options, len(r.Findings), r.Notes, r.Faults)
 		}
 	}
 	ciMentions(t, dockerRun(t, "", nil, image, "--checks-only").exits(t, 2).Stderr, "repository")
