@@ -184,7 +184,7 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 			if c.importLine == typeUse {
 				code = text.ReplaceAllString(code, "")
 			}
-			if hit.file != target && importLine.MatchString(code) && !(c.importLine == scriptImport && isDependency(git, code)) {
+			if hit.file != target && importLine.MatchString(code) && (c.importLine != scriptImport || !isDependency(git, code)) {
 				truth[hit.file] = true
 			}
 		}

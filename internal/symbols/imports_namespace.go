@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"mcp-review/internal/snapshot"
 	"mcp-review/internal/syntax"
 )
 
@@ -78,19 +79,28 @@ func topLevelNames(file source) []string {
 			names = append(names, d.Name)
 		}
 	}
+	if len(file.Namespaces) == 0 && declaredNamespace(file.Text) != "" { // the parse went astray
+		names = append(names, stem(file.Path))
+	}
 	return names
 }
 
+// namespacesOf does not rely on the parse alone, which C#'s #if can derail.
 func namespacesOf(file source) []string {
 	if len(file.Namespaces) == 0 {
-		return []string{""}
+		return []string{declaredNamespace(file.Text)}
 	}
 	return file.Namespaces
 }
 
 // readNamespace spares a parse of every file that a type's name points to.
-func (x *Index) readNamespace(file string) string {
-	for _, line := range x.unmasked(file).Lines {
+func (x *Index) readNamespace(file string) string { return declaredNamespace(x.unmasked(file)) }
+
+func declaredNamespace(text *snapshot.Text) string {
+	for _, line := range text.Lines {
+		if !strings.Contains(line, "package") && !strings.Contains(line, "namespace") {
+			continue
+		}
 		if words := strings.Fields(strings.TrimPrefix(line, "<?php")); len(words) > 1 && (words[0] == "package" || words[0] == "namespace") {
 			return strings.TrimRight(words[1], ";{")
 		}

@@ -97,6 +97,7 @@ var importCases = map[string]map[string][2]string{
 		"Shop/Inner.cs":        {"using Shop.Pricing;\nnamespace Shop.Deep;\nclass Inner { Cart c; }\n", "Shop/Cart.cs"},
 		"Shop/KeyAttribute.cs": {"namespace Shop;\nclass KeyAttribute {}\n"},
 		"Shop/Order.cs":        {"namespace Shop.Deep;\n[Key]\nclass Order { Pricing.Price p; }\n", "Shop/KeyAttribute.cs Shop/Price.cs"},
+		"Shop/Broken.cs":       {"namespace Shop\n{\nclass Broken {\n#if A\nvoid F(Cart c) {\n#else\nvoid F() { if (a) {\n#endif\n", "Shop/Cart.cs"},
 		"App/GlobalUsings.cs":  {"global using Old;\n"},
 		"App/Ui/Page.cs":       {"namespace App;\nclass Page { Price p; }\n", "Old/Price.cs"},
 	},
@@ -170,7 +171,7 @@ func TestTestsByName(t *testing.T) {
 		"tests/admin/test_cart.py":            "",
 		"b/src/test/java/y/LineItemTest.java": "",
 	}
-	files := map[string]string{}
+	files := map[string]string{"web/__tests__/Cart.tsx": "", "web/__tests__/fixtures/Cart.test.tsx": ""}
 	for file, tests := range cases {
 		for name := range strings.FieldsSeq(file + " " + tests) {
 			files[name] = ""

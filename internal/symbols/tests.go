@@ -19,12 +19,16 @@ func (x *Index) Tests(file string) []string {
 func (x *Index) indexTests() map[string][]snapshot.Entry {
 	index := map[string][]snapshot.Entry{}
 	for _, file := range x.files() {
-		if syntax.IsTest(file.Path) {
+		if syntax.IsTest(file.Path) && !isFixture(file.Path) {
 			word := firstWord(subjectOf(file.Path))
 			index[word] = append(index[word], file)
 		}
 	}
 	return index
+}
+
+func isFixture(file string) bool {
+	return classOf(file) == vendoredFile || strings.Contains("/"+file, "/fixtures/") || strings.Contains("/"+file, "/testdata/")
 }
 
 func testsAmong(file string, files []snapshot.Entry) []string {
@@ -37,20 +41,29 @@ func testsAmong(file string, files []snapshot.Entry) []string {
 		return nil
 	}
 	var tests []test
-	best := 0
 	for _, entry := range files {
 		if entry.Path == file || syntax.FamilyOf(entry.Path) != family || family == "" && path.Ext(entry.Path) != path.Ext(file) ||
 			family == syntax.FamilyGo && path.Dir(entry.Path) != path.Dir(file) {
 			continue
 		}
 		if rest, ok := strings.CutPrefix(subjectOf(entry.Path), subject); ok && (rest == "" || rest[0] == '_') {
-			t := test{entry.Path, len(rest), folderAffinity(file, entry.Path)}
-			if tests = append(tests, t); rest == "" {
-				best = max(best, t.affinity)
-			}
+			tests = append(tests, test{entry.Path, len(rest), folderAffinity(file, entry.Path)})
 		}
 	}
-	slices.SortStableFunc(tests, func(a, b test) int { return cmp.Or(cmp.Compare(b.affinity, a.affinity), cmp.Compare(a.extra, b.extra)) })
+	// Where tests say so in their names, a plain namesake in a test folder is a helper.
+	isPlain := func(t test) bool { return syntax.TestSubject(t.path) == "" }
+	if slices.ContainsFunc(tests, func(t test) bool { return !isPlain(t) }) {
+		tests = slices.DeleteFunc(tests, isPlain)
+	}
+	best := 0
+	for _, t := range tests {
+		if t.extra == 0 {
+			best = max(best, t.affinity)
+		}
+	}
+	slices.SortStableFunc(tests, func(a, b test) int {
+		return cmp.Or(cmp.Compare(b.affinity, a.affinity), cmp.Compare(a.extra, b.extra), cmp.Compare(len(a.path), len(b.path)))
+	})
 	var exact, longer []string
 	for _, t := range tests {
 		if t.extra == 0 && t.affinity == best {
