@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -14,14 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mark3labs/mcp-go/mcp"
-	"github.com/mark3labs/mcp-go/server"
-
-	"mcp-review/internal/secrets"
-	"mcp-review/internal/snapshot"
-	"mcp-review/internal/syntax"
 	"mcp-review/internal/testkit/gitrepo"
-	"mcp-review/servers"
 )
 
 const (
@@ -88,17 +80,6 @@ func TestSymbolRecall(t *testing.T) {
 	}
 }
 
-func cloneOf(tb testing.TB, repo string) string {
-	tb.Helper()
-	for _, clone := range filepath.SplitList(os.Getenv("MCP_REVIEW_BENCH_CLONES")) {
-		if strings.Contains(clone, path.Base(repo)) {
-			return clone
-		}
-	}
-	tb.Skipf("MCP_REVIEW_BENCH_CLONES names no clone of %s", repo)
-	return ""
-}
-
 type recall struct {
 	names, uses, found int
 	missed, extra      []string
@@ -156,38 +137,14 @@ func (c symbolCase) referenceRecall(t *testing.T, git *gitrepo.Repo, tools toolS
 
 // importerRecall samples modules whose name is unique in the tree, because only there can a line tell which is meant.
 func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolServers, random *rand.Rand) (r recall) {
-	modules := map[string][]string{}
-	for _, file := range filesWith(git, c.namesakes()) {
-		if c.language == "Go" {
-			file = path.Dir(file)
-		}
-		name, _, _ := strings.Cut(path.Base(file), ".")
-		if !slices.Contains(modules[name], file) {
-			modules[name] = append(modules[name], file)
-		}
-	}
+	modules := c.modulesByName(git)
 	names := slices.Sorted(maps.Keys(modules))
-	notCode := regexp.MustCompile(`^\s*(//|/?\*|namespace |#(region|endregion| [^i ])).*|\s//.*|/\*.*\*/`)
-	text := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
 	for _, i := range random.Perm(len(names)) {
 		name, target := names[i], modules[names[i]][0]
 		if len(modules[name]) > 1 || name == "" || c.language != "Go" && !hasExtension(target, c.targets) {
 			continue
 		}
-		if c.importLine == typeUse && git.Command("grep", "-q", "-w", "-E", "(class|interface|trait|enum|struct|record) "+name, "--", target).Run() != nil {
-			continue // the file is not named after a type
-		}
-		importLine := regexp.MustCompile(strings.ReplaceAll(c.importLine, "NAME", regexp.QuoteMeta(name)))
-		truth := map[string]bool{}
-		for _, hit := range gitGrep(git, name, c.users) {
-			code := notCode.ReplaceAllString(hit.text, "")
-			if c.importLine == typeUse {
-				code = text.ReplaceAllString(code, "")
-			}
-			if hit.file != target && importLine.MatchString(code) && (c.importLine != scriptImport || !isDependency(git, code)) {
-				truth[hit.file] = true
-			}
-		}
+		truth := c.trueImporters(git, name, target)
 		if len(truth) == 0 || len(truth) > maxSampledUses {
 			continue
 		}
@@ -200,6 +157,47 @@ func (c symbolCase) importerRecall(t *testing.T, git *gitrepo.Repo, tools toolSe
 		}
 	}
 	return r
+}
+
+// modulesByName lists what an import of each name could mean: a file, or a folder for Go and for an entry file.
+func (c symbolCase) modulesByName(git *gitrepo.Repo) map[string][]string {
+	modules := map[string][]string{}
+	for _, module := range filesWith(git, c.namesakes()) {
+		name, _, _ := strings.Cut(path.Base(module), ".")
+		if c.language == "Go" || slices.Contains([]string{"index", "mod", "__init__"}, name) {
+			module = path.Dir(module)
+			name = path.Base(module)
+		}
+		if !slices.Contains(modules[name], module) {
+			modules[name] = append(modules[name], module)
+		}
+	}
+	return modules
+}
+
+func (c symbolCase) trueImporters(git *gitrepo.Repo, name, target string) map[string]bool {
+	if c.importLine == typeUse && git.Command("grep", "-q", "-w", "-E", "(class|interface|trait|enum|struct|record) "+name, "--", target).Run() != nil {
+		return nil // the file is not named after a type
+	}
+	notCode := regexp.MustCompile(`^\s*(//|/?\*|\| |namespace |#(region|endregion| [^i ])).*|\s//.*|/\*.*\*/`)
+	text := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+	importLine := regexp.MustCompile(strings.ReplaceAll(c.importLine, "NAME", regexp.QuoteMeta(name)))
+	typeImport := regexp.MustCompile(`^(?:use|import) .*?(\w+)(?:[.\\]| as )` + regexp.QuoteMeta(name) + ";")
+	truth, meansAnother := map[string]bool{}, map[string]bool{target: true}
+	for _, hit := range gitGrep(git, name, c.users) {
+		code := notCode.ReplaceAllString(hit.text, "")
+		if c.importLine == typeUse {
+			code = text.ReplaceAllString(code, "")
+			if owner := typeImport.FindStringSubmatch(code); owner != nil && owner[1] != path.Base(path.Dir(target)) {
+				meansAnother[hit.file] = true
+			}
+		}
+		if importLine.MatchString(code) && (c.importLine != scriptImport || !isDependency(git, code)) {
+			truth[hit.file] = true
+		}
+	}
+	maps.DeleteFunc(truth, func(file string, _ bool) bool { return meansAnother[file] })
+	return truth
 }
 
 // namesakes are the extensions of the files that an import of a target's name could mean.
@@ -240,42 +238,6 @@ func gitGrep(git *gitrepo.Repo, word, extensions string) []grepHit {
 		}
 	}
 	return hits
-}
-
-// toolServers are the four servers on a repository's last commit.
-type toolServers []*server.MCPServer
-
-func openTools(tb testing.TB, dir string) toolServers {
-	tb.Helper()
-	repo, err := snapshot.Open(dir)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	tb.Cleanup(func() { _ = repo.Close() })
-	last, err := repo.ParseRange(tb.Context(), "")
-	if err != nil {
-		tb.Fatal(err)
-	}
-	snap, err := repo.Snapshot(tb.Context(), last, secrets.New().Mask)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	var all toolServers
-	ws := servers.NewWorkspace(snap, syntax.NewCache(), nil)
-	for _, name := range servers.Names {
-		all = append(all, servers.New(name, ws))
-	}
-	return all
-}
-
-func (all toolServers) call(tb testing.TB, tool, arguments string) string {
-	tb.Helper()
-	owner := all[slices.IndexFunc(all, func(s *server.MCPServer) bool { return s.GetTool(tool) != nil })]
-	result, err := owner.GetTool(tool).Handler(tb.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Arguments: json.RawMessage(arguments)}})
-	if err != nil || result.IsError {
-		tb.Fatalf("%s %s: %v %v", tool, arguments, result, err)
-	}
-	return mcp.GetTextFromContent(result.Content[0])
 }
 
 // matches reads every page of an answer, as a model would.

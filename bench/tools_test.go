@@ -1,10 +1,22 @@
 package bench
 
 import (
+	"encoding/json"
 	"maps"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"mcp-review/internal/secrets"
+	"mcp-review/internal/snapshot"
+	"mcp-review/internal/syntax"
+	"mcp-review/servers"
 )
 
 // toolCalls has, per repository, a source file, a rare name and a common one.
@@ -41,4 +53,51 @@ func BenchmarkTools(b *testing.B) {
 			})
 		}
 	}
+}
+
+func cloneOf(tb testing.TB, repo string) string {
+	tb.Helper()
+	for _, clone := range filepath.SplitList(os.Getenv("MCP_REVIEW_BENCH_CLONES")) {
+		if strings.Contains(clone, path.Base(repo)) {
+			return clone
+		}
+	}
+	tb.Skipf("MCP_REVIEW_BENCH_CLONES names no clone of %s", repo)
+	return ""
+}
+
+// toolServers are the four servers on a repository's last commit.
+type toolServers []*server.MCPServer
+
+func openTools(tb testing.TB, dir string) toolServers {
+	tb.Helper()
+	repo, err := snapshot.Open(dir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = repo.Close() })
+	last, err := repo.ParseRange(tb.Context(), "")
+	if err != nil {
+		tb.Fatal(err)
+	}
+	snap, err := repo.Snapshot(tb.Context(), last, secrets.New().Mask)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var all toolServers
+	ws := servers.NewWorkspace(snap, syntax.NewCache(), nil)
+	for _, name := range servers.Names {
+		all = append(all, servers.New(name, ws))
+	}
+	return all
+}
+
+func (all toolServers) call(tb testing.TB, tool, arguments string) string {
+	tb.Helper()
+	owner := all[slices.IndexFunc(all, func(s *server.MCPServer) bool { return s.GetTool(tool) != nil })]
+	result, err := owner.GetTool(tool).Handler(tb.Context(), mcp.CallToolRequest{Params: mcp.CallToolParams{Arguments: json.RawMessage(arguments)}})
+	if err != nil || result.IsError {
+		tb.Fatalf("%s %s: %v %v", tool, arguments, result, err)
+	}
+	return mcp.GetTextFromContent(result.Content[0])
 }
