@@ -15,9 +15,15 @@ import (
 // gcPercent trades about a tenth more CPU for a tenth less peak memory on a large range.
 const gcPercent = 50
 
+// softMemoryLimit makes the collector work harder before a 512 MB container is full.
+const softMemoryLimit = 400 << 20
+
 func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal ends the run with its reports; a second ends it at once.

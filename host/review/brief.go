@@ -16,8 +16,8 @@ const (
 	maxOtherFilesBytes = 5000
 	// fixedJobBytes is what a job holds besides its diff and context: system text, rules, messages and file names.
 	fixedJobBytes = 14000
-	// roomyContext is more than any default context budget.
-	roomyContext = 24000
+	// roomyContext is the least default context budget. With that much room, the default stands.
+	roomyContext = 16000
 )
 
 // brief is the user text of a find job.

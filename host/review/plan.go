@@ -18,7 +18,7 @@ type Change struct {
 	// Paths are the files to review. Each has a readable patch.
 	Paths []string
 	// Links pair files that belong in one job, strongest first. It is called only for a change of several jobs.
-	Links func() [][2]string
+	Links func(paths []string) [][2]string
 	// Recheck are open findings that the change may have fixed.
 	Recheck []report.Finding
 }
@@ -32,7 +32,7 @@ func Plan(ctx context.Context, source Source, change Change, options Options) (*
 	}
 	batches := pack(files, nil, options.JobSize)
 	if len(batches) > 1 {
-		batches = pack(files, change.Links(), options.JobSize)
+		batches = pack(files, change.Links(slices.Sorted(maps.Keys(files))), options.JobSize)
 	}
 	briefs := make([]brief, len(batches))
 	var group errgroup.Group

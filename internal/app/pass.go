@@ -85,7 +85,9 @@ func (p *pass) plan(ctx context.Context, paths []string, recheck []report.Findin
 		for _, failure := range p.host.Failures() {
 			facts.Notes = append(facts.Notes, "The model had fewer tools, because "+failure.Error()+".")
 		}
-		change = review.Change{Paths: paths, Recheck: recheck, Links: func() [][2]string { return evidence.Links(p.snap, p.syntax, paths) }}
+		change = review.Change{Paths: paths, Recheck: recheck, Links: func(admitted []string) [][2]string {
+			return evidence.Links(p.snap, p.syntax, admitted)
+		}}
 	}
 	if p.engine, err = review.Plan(ctx, p.source(), change, p.app.planOptions(p.reader, tokens)); err != nil {
 		return err
