@@ -27,20 +27,20 @@ const (
 type symbolCase struct {
 	language, repo string
 	targets, users string // file extensions
-	// importLine fits a line by which a file depends on the module NAME.
+	// importLine fits a line by which a file depends on the module NAME, which is in the folder PARENT.
 	importLine string
 }
 
 const (
-	scriptImport  = `(from|import|require)\s*\(?['"][.@$#~][^'"]*/NAME(\.\w+)?['"]`
-	includeImport = `^\s*#\s*include\s*["<](.*/)?NAME\.h\w*[">]`
+	scriptImport  = `(from|import|require)\s*\(?['"]([.@$#~][^'"/]*|[^'"]*/(\.\.|PARENT))/NAME(\.\w+)?['"]`
+	includeImport = `^\s*#\s*include\s*["<]((.*/)?(\.\.?|PARENT)/)?NAME\.h\w*[">]`
 	// Where a namespace makes imports needless, any use of the type counts.
-	typeUse = `(^|[^\w"'$>.]|^import .*\.)NAME($|[^\w\\])`
+	typeUse = `(^|[^\w"'$>.:]|^import .*\.)NAME($|[^\w\\(])|new NAME\(`
 )
 
 var symbolCases = []symbolCase{
-	{"Go", "tailscale/tailscale", ".go", ".go", `^(import)?\s*(\w+ )?"tailscale\.com/(.*/)?NAME"`},
-	{"Python", "pytest-dev/pytest", ".py", ".py", `^\s*(from (_pytest|\.)[\w.]*\bNAME import|import _pytest[\w.]*\.NAME\b[^.]*$|from (_pytest|\.)[\w.]* import NAME\b)`},
+	{"Go", "tailscale/tailscale", ".go", ".go", `^(import)?\s*(\w+ )?"tailscale\.com/(.*/)?NAME"\s*$`},
+	{"Python", "pytest-dev/pytest", ".py", ".py", `^\s*(from (_pytest|\.)[\w.]*\bNAME import|import _pytest[\w.]*\.NAME\b[^.]*$|from (\.+|[\w.]*\bPARENT) import NAME\b)`},
 	{"JavaScript", "mozilla/pdf.js", ".js", ".js .mjs", scriptImport},
 	{"TypeScript", "cline/cline", ".ts", ".ts .tsx", scriptImport},
 	{"TSX", "cline/cline", ".tsx", ".ts .tsx", scriptImport},
@@ -49,7 +49,7 @@ var symbolCases = []symbolCase{
 	{"C", "libsdl-org/SDL", ".h", ".c .h .cpp", includeImport},
 	{"C++", "google/leveldb", ".h", ".cc .h", includeImport},
 	{"C#", "PowerShell/PowerShell", ".cs", ".cs", typeUse},
-	{"Ruby", "rails/rails", ".rb", ".rb", `^\s*(require|require_relative|autoload :\w+,) ['"]([^'"]*/|\.?)NAME['"]`},
+	{"Ruby", "rails/rails", ".rb", ".rb", `^\s*((require|require_relative|autoload :\w+,) ['"]([^'"]*/)?(\.\.?|PARENT)/|require_relative ['"])NAME['"]`},
 	{"PHP", "laravel/framework", ".php", ".php", typeUse},
 }
 
@@ -181,7 +181,7 @@ func (c symbolCase) trueImporters(git *gitrepo.Repo, name, target string) map[st
 	}
 	notCode := regexp.MustCompile(`^\s*(//|/?\*|\| |namespace |#(region|endregion| [^i ])).*|\s//.*|/\*.*\*/`)
 	text := regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
-	importLine := regexp.MustCompile(strings.ReplaceAll(c.importLine, "NAME", regexp.QuoteMeta(name)))
+	importLine := regexp.MustCompile(strings.NewReplacer("NAME", regexp.QuoteMeta(name), "PARENT", regexp.QuoteMeta(path.Base(path.Dir(target)))).Replace(c.importLine))
 	typeImport := regexp.MustCompile(`^(?:use|import) .*?(\w+)(?:[.\\]| as )` + regexp.QuoteMeta(name) + ";")
 	truth, meansAnother := map[string]bool{}, map[string]bool{target: true}
 	for _, hit := range gitGrep(git, name, c.users) {

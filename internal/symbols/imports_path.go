@@ -20,7 +20,7 @@ func (x *Index) resolveInclude(from string, imported syntax.Import) []string {
 	return nearest(from, found)
 }
 
-// resolveRequire serves Ruby, whose load path holds folders such as lib and test.
+// resolveRequire serves Ruby, whose load path holds folders such as lib and test, or a script's own.
 func (x *Index) resolveRequire(from string, imported syntax.Import) []string {
 	name := strings.TrimSuffix(imported.Spec, ".rb") + ".rb"
 	if strings.HasPrefix(name, ".") {
@@ -28,7 +28,7 @@ func (x *Index) resolveRequire(from string, imported syntax.Import) []string {
 	}
 	var found []string
 	for file, root := range x.endingIn(name) {
-		if root == "." || isLayoutFolder(path.Base(root)) || path.Base(path.Dir(root)) == "app" {
+		if root == "." || isLayoutFolder(path.Base(root)) || path.Base(path.Dir(root)) == "app" || Within(from, root) && strings.Contains(name, "/") {
 			found = append(found, file)
 		}
 	}

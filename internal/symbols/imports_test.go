@@ -102,10 +102,12 @@ var importCases = map[string]map[string][2]string{
 		"App/Ui/Page.cs":       {"namespace App;\nclass Page { Price p; }\n", "Old/Price.cs"},
 	},
 	"ruby": {
-		"lib/shop.rb":       {"require 'json'\nrequire_relative 'shop/cart'\nautoload :Price, \"shop/price\"\n", "lib/shop/cart.rb lib/shop/price.rb"},
-		"lib/shop/cart.rb":  {"# require 'shop'\n"},
-		"lib/shop/price.rb": {"require_relative '../shop.rb'\n", "lib/shop.rb"},
-		"lib/shop/json.rb":  {""},
+		"lib/shop.rb":         {"require 'json'\nrequire_relative 'shop/cart'\nautoload :Price, \"shop/price\"\n", "lib/shop/cart.rb lib/shop/price.rb"},
+		"lib/shop/cart.rb":    {"# require 'shop'\n"},
+		"lib/shop/price.rb":   {"require_relative '../shop.rb'\n", "lib/shop.rb"},
+		"guides/book/epub.rb": {""},
+		"guides/book/make.rb": {"require 'book/epub'\n", "guides/book/epub.rb"},
+		"lib/shop/json.rb":    {""},
 	},
 	"php": {
 		"src/Pricing/Price.php": {"<?php\nnamespace Shop\\Pricing;\nclass Price {}\n"},
