@@ -5,7 +5,6 @@
   language: golang
   pass_filenames: false
   always_run: true
-  stages: [pre-commit]
 
 - id: mcp-review-checks
   name: mcp-review (checks only)
@@ -14,4 +13,3 @@
   language: golang
   pass_filenames: false
   always_run: true
-  stages: [pre-commit]
