@@ -156,7 +156,7 @@ func pack(files map[string]plannedFile, links [][2]string, jobSize int) [][]part
 			open = append(open, group)
 		}
 	}
-	batches := append(full, open...)
+	batches := slices.Concat(full, open)
 	slices.SortStableFunc(batches, func(a, b *batch) int { return cmp.Compare(b.risk, a.risk) })
 	jobs := make([][]part, len(batches))
 	for i, b := range batches {

@@ -144,5 +144,5 @@ func (t *tracked) showFindings(ctx context.Context) {
 			findings[i].State = report.New
 		}
 	}
-	t.rep.Findings = append(findings, unverified...)
+	t.rep.Findings = slices.Concat(findings, unverified)
 }
