@@ -7,6 +7,7 @@ import (
 	"log"
 	"net/http/httptest"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"mcp-review/internal/testkit/gitrepo"
@@ -33,12 +34,16 @@ func TestCISelfHostedServers(t *testing.T) {
 	persisted.Git("config", "http."+p.server.ServerURL+"/.extraheader",
 		"AUTHORIZATION: basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+ciJobToken)))
 
-	for _, job := range []*ciJob{
+	jobs := []*ciJob{
 		github.with("GIT_SSL_CAINFO=" + authority),
 		gitlab.with("CI_SERVER_TLS_CA_FILE=" + authority),
 		github.with("GITHUB_SERVER_URL=http://forge.invalid", "HTTP_PROXY="+p.server.ServerURL),
 		persisted,
-	} {
+	}
+	if runtime.GOOS == "linux" {
+		jobs = append(jobs, github.with("SSL_CERT_FILE="+authority))
+	}
+	for _, job := range jobs {
 		p.reviewsFrom(job.run("--checks-only", "--output", "json").exits(t, 0).report(t), event.before, event.head)
 	}
 }
