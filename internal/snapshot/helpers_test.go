@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"mcp-review/internal/snapshot"
-	"mcp-review/internal/testkit/gitrepo"
 )
 
 type files = map[string]string
@@ -116,46 +115,4 @@ func scanned(t testing.TB, snap *snapshot.Snapshot, word string) (string, snapsh
 	}
 	slices.Sort(paths)
 	return strings.Join(paths, " "), gaps
-}
-
-// history writes many commits at once, through git fast-import.
-type history struct {
-	stream strings.Builder
-	count  int
-}
-
-// commit returns the commit's number, which is also its message and tag: c1,
-// c2 and so on. An empty content deletes the file.
-func (h *history) commit(time int, changed files, parents ...int) int {
-	h.count++
-	message := fmt.Sprintf("c%d", h.count)
-	fmt.Fprintf(&h.stream, "reset refs/heads/main\ncommit refs/heads/main\nmark :%d\ncommitter A <a@example.com> %d +0000\ndata %d\n%s\n",
-		h.count, 1_700_000_000+time, len(message), message)
-	for i, parent := range parents {
-		fmt.Fprintf(&h.stream, "%s :%d\n", []string{"from", "merge"}[min(i, 1)], parent)
-	}
-	for path, content := range changed {
-		if content == "" {
-			fmt.Fprintf(&h.stream, "D %s\n", path)
-		} else {
-			fmt.Fprintf(&h.stream, "M 644 inline %s\ndata %d\n%s\n", path, len(content), content)
-		}
-	}
-	fmt.Fprintf(&h.stream, "reset refs/tags/%s\nfrom :%d\n\n", message, h.count)
-	return h.count
-}
-
-// next adds a commit on top of the last.
-func (h *history) next(changed files) int {
-	if h.count == 0 {
-		return h.commit(0, changed)
-	}
-	return h.commit(h.count, changed, h.count)
-}
-
-func (h *history) build(t testing.TB) *gitrepo.Repo {
-	t.Helper()
-	repo := gitrepo.New(t, "--bare")
-	repo.Pipe(h.stream.String(), "fast-import", "--quiet")
-	return repo
 }

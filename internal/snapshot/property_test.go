@@ -14,8 +14,8 @@ import (
 
 // randomHistory has branches, merges, second roots, equal dates and renames.
 // Names are chosen to sort differently as files and as folders.
-func randomHistory(random *rand.Rand, commits int) *history {
-	h := &history{}
+func randomHistory(random *rand.Rand, commits int) *gitrepo.History {
+	h := &gitrepo.History{}
 	trees := []files{{}}
 	paths := []string{"a/x", "a/y/z", "a.b", "a-b/c", "a0", "b", "c/b", "é"}
 	for n := 1; n <= commits; n++ {
@@ -43,7 +43,7 @@ func randomHistory(random *rand.Rand, commits int) *history {
 			maps.Copy(tree, changed)
 		}
 		trees = append(trees, tree)
-		h.commit(n/3, changed, parents...)
+		h.Commit(n/3, changed, parents...)
 	}
 	return h
 }
@@ -55,7 +55,7 @@ func TestRandomHistoriesMatchGit(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 1))
-			git := randomHistory(random, commits).build(t)
+			git := randomHistory(random, commits).Build(t)
 			git.Git("-c", fmt.Sprint("repack.useDeltaBaseOffset=", seed%2 == 0), "repack", "-adfq")
 			server := gitrepo.Serve(t, git, "")
 			ids := strings.Fields(git.Git("rev-list", "--all"))
@@ -111,7 +111,7 @@ func compareWithGit(t *testing.T, git *gitrepo.Repo, repo *snapshot.Repo, base, 
 func TestBlameMatchesGit(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(4) {
-		git := randomHistory(rand.New(rand.NewPCG(seed, 2)), 60).build(t)
+		git := randomHistory(rand.New(rand.NewPCG(seed, 2)), 60).Build(t)
 		snap := take(t, open(t, git.Dir), "")
 		for _, file := range must(snap.Files(snapshot.Head)) {
 			var got, want []string
@@ -128,12 +128,12 @@ func TestBlameMatchesGit(t *testing.T) {
 
 func TestBlameBudgetAndIntroduced(t *testing.T) {
 	t.Parallel()
-	var h history
-	h.next(files{"a": "1\n", "gone": "g\n"})
-	h.next(files{"a": "1\n2\n"})
-	h.next(files{"a": "1\n2\n3\n", "gone": ""})
-	h.next(files{"b": "b\n"})
-	snap := take(t, open(t, h.build(t).Dir), "c1..")
+	var h gitrepo.History
+	h.Next(files{"a": "1\n", "gone": "g\n"})
+	h.Next(files{"a": "1\n2\n"})
+	h.Next(files{"a": "1\n2\n3\n", "gone": ""})
+	h.Next(files{"b": "b\n"})
+	snap := take(t, open(t, h.Build(t).Dir), "c1..")
 	var got []string
 	for _, span := range must(snap.Blame(t.Context(), "a", snapshot.Span{Start: 1, End: 3}, 2)) {
 		got = append(got, fmt.Sprint(span.Lines, span.Known, span.Commit.Message))

@@ -27,7 +27,7 @@ const token = "letmein"
 // project is 300 incompressible files, then small commits. Each commit writes
 // a version of "log" that only it has.
 func project(t *testing.T, commits int) (*gitrepo.Repo, *gitrepo.Server) {
-	var h history
+	var h gitrepo.History
 	tree := files{}
 	for i := range 300 {
 		var content strings.Builder
@@ -36,12 +36,12 @@ func project(t *testing.T, commits int) (*gitrepo.Repo, *gitrepo.Server) {
 		}
 		tree[fmt.Sprintf("d%d/f%d", i%10, i)] = content.String()
 	}
-	h.next(tree)
+	h.Next(tree)
 	for i := range commits {
 		path := fmt.Sprintf("d%d/f%d", i%10, i)
-		h.next(files{path: tree[path] + "edited\n", "log": numbered("log", i+1)})
+		h.Next(files{path: tree[path] + "edited\n", "log": numbered("log", i+1)})
 	}
-	git := h.build(t)
+	git := h.Build(t)
 	return git, gitrepo.Serve(t, git, token)
 }
 

@@ -46,12 +46,12 @@ func TestRevisionsAsGitSpellsThem(t *testing.T) {
 
 func TestRanges(t *testing.T) {
 	t.Parallel()
-	var h history
-	root := h.next(files{"a": "a\n"})
-	h.commit(10, files{"side": "s\n"}, root)
-	h.commit(20, files{"alone": "x\n"})
-	h.commit(40, files{"c": "c\n"}, h.commit(30, files{"b": "b\n"}, root))
-	repo := open(t, h.build(t).Dir)
+	var h gitrepo.History
+	root := h.Next(files{"a": "a\n"})
+	h.Commit(10, files{"side": "s\n"}, root)
+	h.Commit(20, files{"alone": "x\n"})
+	h.Commit(40, files{"c": "c\n"}, h.Commit(30, files{"b": "b\n"}, root))
+	repo := open(t, h.Build(t).Dir)
 	for spec, want := range map[string]string{
 		"": "A c", "c4": "A b", "c4^!": "A b", "c1": "A a", "c1..c5": "A b, A c", "c2..c5": "A b, A c", "c2...": "A b, A c", "..c2": "A side", "c5..": "",
 	} {
@@ -78,11 +78,11 @@ func TestRanges(t *testing.T) {
 
 func TestAShallowEdgeIsNotARoot(t *testing.T) {
 	t.Parallel()
-	var h history
+	var h gitrepo.History
 	for _, content := range []string{"1\n", "2\n", "3\n"} {
-		h.next(files{"a": content})
+		h.Next(files{"a": content})
 	}
-	repo := open(t, gitrepo.Clone(t, "file://"+h.build(t).Dir, "--depth=2").Dir)
+	repo := open(t, gitrepo.Clone(t, "file://"+h.Build(t).Dir, "--depth=2").Dir)
 	equal(t, "within the clone", status(take(t, repo, "").Changes()), "M a")
 	_, err := repo.ParseRange(t.Context(), "HEAD~1")
 	fails(t, err, snapshot.ErrMissing, "--unshallow")

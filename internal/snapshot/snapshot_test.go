@@ -181,11 +181,11 @@ func TestLFSPointers(t *testing.T) {
 
 func TestMergeCommit(t *testing.T) {
 	t.Parallel()
-	var h history
-	root := h.next(files{"a": "a\n"})
-	ours, theirs := h.commit(1, files{"ours": "o\n"}, root), h.commit(2, files{"theirs": "t\n"}, root)
-	h.commit(3, files{"theirs": "t\n", "evil": "e\n"}, ours, theirs)
-	snap := take(t, open(t, h.build(t).Dir), "")
+	var h gitrepo.History
+	root := h.Next(files{"a": "a\n"})
+	ours, theirs := h.Commit(1, files{"ours": "o\n"}, root), h.Commit(2, files{"theirs": "t\n"}, root)
+	h.Commit(3, files{"theirs": "t\n", "evil": "e\n"}, ours, theirs)
+	snap := take(t, open(t, h.Build(t).Dir), "")
 	equal(t, "changes", status(snap.Changes()), "A evil, A theirs")
 	equal(t, "commits", len(snap.Commits()), 2)
 	equal(t, "the side's own", status(must(snap.CommitChanges(snap.Commits()[0]))), "A theirs")
@@ -194,7 +194,7 @@ func TestMergeCommit(t *testing.T) {
 
 func TestManyMovedAndEditedFilesFindTheirOrigin(t *testing.T) {
 	t.Parallel()
-	snap := take(t, open(t, movedAndEdited(t, 300).Dir), "")
+	snap := take(t, open(t, gitrepo.MovedAndEdited(t, 300).Dir), "")
 	equal(t, "changes", len(snap.Changes()), 300)
 	for _, c := range snap.Changes() {
 		equal(t, "origin", c.OldPath, strings.Replace(c.Path, "new/renamed", "old/file", 1))
@@ -224,10 +224,10 @@ func TestHostileTreesAreRefused(t *testing.T) {
 	fails(t, read(git, git.Git("commit-tree", "-m", "bomb", bomb)), snapshot.ErrTooLarge, "files")
 	fails(t, read(git, git.Git("commit-tree", "-m", "twice", tree("100644", blob, "a", "a"))), nil, "damaged")
 
-	var h history
-	h.next(files{strings.Repeat("d/", snapshot.MaxTreeDepth) + "f": "x\n"})
-	h.next(files{strings.Repeat("d/", snapshot.MaxTreeDepth+1) + "f": "x\n"})
-	deep := h.build(t)
+	var h gitrepo.History
+	h.Next(files{strings.Repeat("d/", snapshot.MaxTreeDepth) + "f": "x\n"})
+	h.Next(files{strings.Repeat("d/", snapshot.MaxTreeDepth+1) + "f": "x\n"})
+	deep := h.Build(t)
 	equal(t, "at the limit", read(deep, deep.Git("rev-parse", "c1")), nil)
 	fails(t, read(deep, deep.Git("rev-parse", "c2")), snapshot.ErrTooLarge, "deep")
 }
