@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcp-review/internal/snapshot"
+	"mcp-review/report"
 )
 
 const maxSaveAttempts = 8
@@ -70,11 +71,16 @@ func (b *Book) Merge(ctx context.Context, ours, theirs *Ledger) (*Ledger, error)
 	}
 	later.Identity = theirs.Identity
 
-	known := map[string]int{}
-	for _, e := range b.Loaded.Findings {
-		known[e.ID] = e.Severity.Rank()
+	// An id alone is not enough: another run may have given it to another defect.
+	type identity struct {
+		id, commit string
+		severity   report.Severity
 	}
-	other.Findings = slices.DeleteFunc(other.Findings, func(e Entry) bool { return known[e.ID] >= e.Severity.Rank() })
+	known := map[identity]bool{}
+	for _, e := range b.Loaded.Findings {
+		known[identity{e.ID, e.Commit, e.Severity}] = true
+	}
+	other.Findings = slices.DeleteFunc(other.Findings, func(e Entry) bool { return known[identity{e.ID, e.Commit, e.Severity}] })
 	moved, err := b.History.Between(ctx, other.Checkpoint, later.Checkpoint)
 	if err != nil {
 		return nil, err

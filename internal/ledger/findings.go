@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcp-review/internal/checks"
 	"mcp-review/internal/snapshot"
 	"mcp-review/report"
 )
@@ -18,10 +19,7 @@ func (l *Ledger) Hold(snap *snapshot.Snapshot, f report.Finding) (id string, fre
 }
 
 func (l *Ledger) hold(e Entry) (id string, fresh bool) {
-	at := slices.IndexFunc(l.Findings, func(held Entry) bool {
-		return held.Path == e.Path && held.Category == e.Category && held.Rule == e.Rule &&
-			(held.ID == e.ID && e.Line > 0 || held.Line == e.Line && (e.Line > 0 && e.Source == report.FromModel || held.Title == e.Title && held.Message == e.Message))
-	})
+	at := slices.IndexFunc(l.Findings, func(held Entry) bool { return sameDefect(&held.Finding, &e.Finding) })
 	if at >= 0 {
 		held := &l.Findings[at]
 		if fresh = e.Severity.Rank() > held.Severity.Rank(); fresh {
@@ -31,10 +29,23 @@ func (l *Ledger) hold(e Entry) (id string, fresh bool) {
 		return held.ID, fresh
 	}
 	for l.Find(e.ID) != nil {
-		e.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(e.ID)))[:len(e.ID)]
+		// The second half is kept, since a secret's is its fingerprint.
+		half := len(e.ID) / 2
+		e.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(e.ID)))[:half] + e.ID[half:]
 	}
 	l.Findings = append(l.Findings, e)
 	return e.ID, true
+}
+
+// sameDefect goes by the line, not the id: a copy of a line, written above it, gets the id that the original was given.
+func sameDefect(a, b *report.Finding) bool {
+	if a.Path != b.Path || a.Category != b.Category || a.Rule != b.Rule {
+		return false
+	}
+	if secret := checks.Fingerprint(*a); secret != "" {
+		return secret == checks.Fingerprint(*b)
+	}
+	return a.Line == b.Line && (a.Line > 0 && (b.Source == report.FromModel || a.ID == b.ID) || a.Title == b.Title && a.Message == b.Message)
 }
 
 // Find is the held finding with that id, or nil.
