@@ -1,7 +1,12 @@
 package ledger
 
 import (
+	"slices"
+	"strings"
+	"sync"
+
 	"mcp-review/host/review"
+	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
 	"mcp-review/report"
 )
@@ -11,6 +16,7 @@ import (
 // It returns the findings that closed because their file is gone.
 func (l *Ledger) Follow(moved *snapshot.Snapshot) (deleted []report.Finding) {
 	m := mover{snap: moved, exact: moved.Range().Base == l.Checkpoint, renamed: moved.Renames()}
+	m.added = sync.OnceValue(m.addedCode)
 	for i, d := range l.Owed {
 		l.Owed[i].Path = m.renamed.Apply(d.Path)
 	}
@@ -31,6 +37,7 @@ type mover struct {
 	snap    *snapshot.Snapshot
 	exact   bool
 	renamed snapshot.Renames
+	added   func() []string
 }
 
 // move is false when the finding's file was deleted.
@@ -49,10 +56,11 @@ func (m mover) move(e *Entry) bool {
 		}
 		checked[now] = e.Checked[cited.Path]
 		e.Evidence[i].Path = now
-		e.Evidence[i].Line, _ = m.line(now, cited.Line, cited.Quote)
+		e.Evidence[i].Line, _ = m.line(cited.Path, now, cited.Line, cited.Quote)
 	}
+	line, text := m.line(e.Path, path, e.Line, e.Quote)
 	e.Path, e.Checked = path, checked
-	if line, text := m.line(path, e.Line, e.Quote); text != nil {
+	if text != nil {
 		e.Line, e.EndLine = line, min(line+e.EndLine-e.Line, len(text.Lines))
 		e.Excerpt = review.ExcerptOf(text, e.Finding)
 	}
@@ -65,20 +73,37 @@ func (m mover) newHome(quote string) string {
 	if len(quote) < distinctive {
 		return ""
 	}
-	for _, c := range m.snap.Changes() {
-		if patch, err := m.snap.Patch(c.Path); err == nil {
-			for _, h := range patch.Hunks {
-				if review.Locate(patch.After.Slice(h.New), quote, 1, nil) > 0 {
-					return c.Path
-				}
-			}
-		}
+	wanted := review.Squeeze(quote)
+	if at := slices.IndexFunc(m.added(), func(code string) bool { return strings.Contains(code, wanted) }); at >= 0 {
+		return m.snap.Changes()[at].Path
 	}
 	return ""
 }
 
-// line is where a quoted line now stands. The text is nil when there was nothing to do.
-func (m mover) line(path string, line int, quote string) (int, *snapshot.Text) {
+// addedCode is what each change wrote, without white space.
+func (m mover) addedCode() []string {
+	code := make([]string, len(m.snap.Changes()))
+	for i, c := range m.snap.Changes() {
+		if patch, err := m.snap.Patch(c.Path); err == nil {
+			code[i] = review.Squeeze(strings.Join(addedLines(patch), ""))
+		}
+	}
+	return code
+}
+
+// addedLines is the head version with every other line blank.
+func addedLines(patch *snapshot.Patch) []string {
+	lines := make([]string, len(patch.After.Lines))
+	for i, line := range patch.After.Lines {
+		if listing.IsAdded(patch, i+1) {
+			lines[i] = line
+		}
+	}
+	return lines
+}
+
+// line is where a quoted line of oldPath now stands in path. The text is nil when there was nothing to do.
+func (m mover) line(oldPath, path string, line int, quote string) (int, *snapshot.Text) {
 	if _, changed := m.snap.Change(path); line == 0 || m.exact && !changed {
 		return line, nil
 	}
@@ -86,25 +111,31 @@ func (m mover) line(path string, line int, quote string) (int, *snapshot.Text) {
 	if err != nil {
 		return line, nil
 	}
-	if patch, err := m.snap.Patch(path); err == nil && m.exact {
-		line = shifted(patch.Hunks, line)
+	candidates := text.Lines
+	if patch, err := m.snap.Patch(path); err == nil && m.exact && patch.OldPath == oldPath && line <= len(patch.Before.Lines) {
+		var kept bool
+		if line, kept = shifted(patch.Hunks, line); kept {
+			return line, text
+		}
+		// An edited line may have moved, but not onto a twin that was there before.
+		candidates = addedLines(patch)
 	}
-	if found := review.Locate(text.Lines, quote, line, nil); found > 0 {
+	if found := review.Locate(candidates, quote, line, nil); found > 0 {
 		return found, text
 	}
 	return min(line, len(text.Lines)), text
 }
 
-// shifted maps a base line to the head; a changed line maps to the start of what replaced it.
-func shifted(hunks []snapshot.Hunk, line int) int {
+// shifted maps a base line to the head; a line that was not kept maps to the start of what replaced it.
+func shifted(hunks []snapshot.Hunk, line int) (now int, kept bool) {
 	offset := 0
 	for _, h := range hunks {
 		switch {
 		case h.Old.Contains(line):
-			return h.New.Start
+			return h.New.Start, false
 		case h.Old.Start <= line:
 			offset = h.New.End - h.Old.End
 		}
 	}
-	return line + offset
+	return line + offset, true
 }
