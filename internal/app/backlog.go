@@ -72,7 +72,7 @@ func (t *tracked) pay(ctx context.Context, from snapshot.ID, paths map[string]bo
 		return nil, err
 	}
 	rep, _ := p.report(ctx)
-	t.holdFindings(p, rep)
+	t.holdFindings(ctx, p, rep)
 	t.work.Pay(from, p.unread(rep))
 	for _, f := range rep.Findings {
 		f.State = report.Open

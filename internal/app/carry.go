@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
+	"mcp-review/host/review"
 	"mcp-review/internal/checks"
 	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
@@ -80,11 +82,34 @@ func (t *tracked) closeDismissed(ctx context.Context, rep *report.Report) {
 func (t *tracked) recheckWithoutModel(rep *report.Report) []report.Finding {
 	return slices.DeleteFunc(t.work.Due(t.own.snap), func(f report.Finding) bool {
 		if f.Source != report.FromCheck {
-			return false
+			// Code that a model cannot be shown would pass for code that is gone.
+			_, err := t.own.snap.Text(snapshot.Head, f.Path)
+			return err != nil && !errors.Is(err, snapshot.ErrNotFound) && !errors.Is(err, snapshot.ErrNotAFile)
 		}
 		if holds, err := checks.Holds(t.own.snap, t.scanner, f); err == nil {
 			t.applyRecheck(rep, f.ID, !holds, "the check no longer fires")
 		}
+		return true
+	})
+}
+
+// reopenMovedSecrets takes back the closing of a secret that only went to another file, where the checks pass it as old.
+func (t *tracked) reopenMovedSecrets(rep *report.Report) {
+	snap := t.own.snap
+	places := sync.OnceValue(func() map[string]report.Evidence { return checks.SecretPlaces(snap, t.scanner) })
+	rep.Fixed = slices.DeleteFunc(rep.Fixed, func(f report.Finding) bool {
+		if checks.Fingerprint(f) == "" {
+			return false
+		}
+		place, moved := places()[checks.Fingerprint(f)]
+		if !moved {
+			return false
+		}
+		f.Path, f.Line, f.EndLine, f.VerdictReason = place.Path, place.Line, place.Line, ""
+		if text, err := snap.Text(snapshot.Head, f.Path); err == nil {
+			f.Quote, f.Excerpt = review.QuoteOf(text.Lines[f.Line-1]), review.ExcerptOf(text, f)
+		}
+		t.work.Hold(snap, f)
 		return true
 	})
 }
@@ -99,7 +124,7 @@ func (t *tracked) applyRecheck(rep *report.Report, id string, fixed bool, reason
 }
 
 // holdFindings moves a pass's findings from its report into the ledger. Unverified ones stay behind: their files are owed.
-func (t *tracked) holdFindings(p *pass, rep *report.Report) {
+func (t *tracked) holdFindings(ctx context.Context, p *pass, rep *report.Report) {
 	rep.Findings = slices.DeleteFunc(rep.Findings, func(f report.Finding) bool {
 		if f.Verdict == report.Missing {
 			return false
@@ -109,9 +134,11 @@ func (t *tracked) holdFindings(p *pass, rep *report.Report) {
 		if p != t.own {
 			return true
 		}
-		if patch, err := p.snap.Patch(f.Path); fresh || err == nil && listing.IsAdded(patch, f.Line) {
-			// After a rebase, the commit that the ledger names is no longer in any range.
-			held := t.work.Find(id)
+		held := t.work.Find(id)
+		patch, err := p.snap.Patch(f.Path)
+		// After a rebase, the commit that the ledger names is no longer in any range.
+		if fresh || err == nil && listing.IsAdded(patch, f.Line) ||
+			t.choice.Rewritten && !t.book.History.Leads(ctx, snapshot.ID(held.Commit), t.choice.Range.Base) {
 			held.Commit, held.Author, t.found[id] = f.Commit, f.Author, true
 		}
 		return true

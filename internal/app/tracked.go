@@ -109,6 +109,7 @@ func (t *tracked) reviewOwnRange(ctx context.Context) error {
 		}
 		t.closeDismissed(ctx, &before)
 		recheck = t.recheckWithoutModel(&before)
+		t.reopenMovedSecrets(&before)
 	}
 	if err := t.runOwnPass(ctx, recheck); err != nil {
 		return err
@@ -123,7 +124,7 @@ func (t *tracked) reviewOwnRange(ctx context.Context) error {
 	if t.covered {
 		return nil
 	}
-	t.holdFindings(t.own, rep)
+	t.holdFindings(ctx, t.own, rep)
 	t.recordOwnRange()
 	if t.late {
 		merged, err := t.book.Merge(ctx, t.work, t.book.Loaded.Clone())
