@@ -30,11 +30,11 @@ type App struct {
 	Streams
 	settings config.Settings
 	// operator is the settings without the repository's own file.
-	operator config.Settings
-	process  config.Layer
-	folder   string
-	repo     *snapshot.Repo
-	scanner  *secrets.Scanner
+	operator              config.Settings
+	process, operatorFile config.Layer
+	folder                string
+	repo                  *snapshot.Repo
+	scanner               *secrets.Scanner
 
 	// event is nil outside CI, and actions outside GitHub Actions.
 	event   *ci.Event

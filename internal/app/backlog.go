@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcp-review/internal/policy"
 	"mcp-review/internal/snapshot"
 	"mcp-review/report"
 )
@@ -59,10 +60,16 @@ func stopsRun(f report.Fault) bool {
 }
 
 func (t *tracked) pay(ctx context.Context, from snapshot.ID, paths map[string]bool) (*report.Report, error) {
-	p, err := t.openPass(ctx, snapshot.Range{Base: from, Head: t.work.Checkpoint, Rules: t.rules}, t.reader)
+	then, err := t.governing(ctx, from)
 	if err != nil {
 		return nil, err
 	}
+	p, err := t.openPass(ctx, snapshot.Range{Base: from, Head: t.work.Checkpoint, Rules: then.rules}, t.reader)
+	if err != nil {
+		return nil, err
+	}
+	// The limits are today's, so that raising one can pay a debt.
+	p.policy = policy.New(p.snap, then.settings.Ignore)
 	p.backlog = map[string]bool{}
 	for _, c := range p.snap.Changes() {
 		p.backlog[c.Path] = paths[c.Path] || paths[c.OldPath]

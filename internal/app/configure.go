@@ -37,7 +37,25 @@ func (a *App) configure(ctx context.Context) (err error) {
 		}
 	}
 	a.settings, a.operator = config.Resolve(own, operator, a.process), config.Resolve(operator, a.process)
+	a.operatorFile = operator
 	return nil
+}
+
+// governing returns the App whose rules apply to the changes since base. On the default branch, a range that
+// catches up starts before the commit that the event trusts, and so includes whatever wrote that commit's rules.
+func (a *App) governing(ctx context.Context, base snapshot.ID) (*App, error) {
+	if a.event == nil || a.event.Branch != a.event.DefaultBranch || base == "" || base == a.rules {
+		return a, nil
+	}
+	earlier := *a
+	earlier.rules, earlier.notes, earlier.configFiles = base, nil, nil
+	own, err := earlier.committedConfig(ctx, base, a.pathInRepository(a.settings.ConfigFile))
+	if _, invalid := errors.AsType[*config.Error](err); invalid {
+		earlier.notes = append(slices.Clone(a.notes), fmt.Sprintf("The config at %s is invalid (%v), so a later one was used.", base.Short(), err))
+		return &earlier, nil
+	}
+	earlier.settings = config.Resolve(own, a.operatorFile, a.process)
+	return &earlier, err
 }
 
 // trustedName is set when --config names a file of the checkout in CI. That file is the repository's, not the operator's.

@@ -78,7 +78,13 @@ func (a *App) track(ctx context.Context, r reader, b branch) (result, error) {
 		}
 		return res, err
 	}
-	if t.own, err = a.openPass(ctx, t.choice.Range, r); err != nil {
+	if t.App, err = a.governing(ctx, t.choice.Range.Base); err != nil {
+		return result{}, err
+	}
+	if t.App != a {
+		t.choice.Range.Rules = t.rules
+	}
+	if t.own, err = t.openPass(ctx, t.choice.Range, r); err != nil {
 		return result{}, err
 	}
 	t.own.sort()
