@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"mcp-review/ci"
 	"mcp-review/internal/ledger"
@@ -29,6 +31,10 @@ type branch struct {
 
 // ledgerStore is nil when no ledger was asked for.
 func (a *App) ledgerStore(name string) ledger.Store {
+	// A narrower reading must not pass for the general one, so it has a ledger of its own. No branch name holds a colon.
+	if only := slices.Compact(slices.Sorted(slices.Values(a.settings.Only))); len(only) > 0 && !slices.Equal(only, []string{"general"}) {
+		name += ":" + strings.Join(only, "-")
+	}
 	switch {
 	case a.settings.StateRef:
 		remote, _ := a.remote()
