@@ -15,6 +15,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"mcp-review/host/review"
 	"mcp-review/internal/snapshot"
 	"mcp-review/report"
 )
@@ -78,13 +81,19 @@ func decode(data []byte) (*Ledger, error) {
 	}
 	var l Ledger
 	err := json.Unmarshal(data, &l)
-	if err == nil && (l.Version != FormatVersion || l.Identity == "" || l.Checkpoint == "") {
-		err = errors.New("no version, identity or checkpoint")
+	if err == nil && !l.wellFormed() {
+		err = errors.New("a version, identity, commit or finding id is missing or malformed")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("it is damaged (%w); delete it to start a new one", err)
 	}
 	return &l, nil
+}
+
+func (l *Ledger) wellFormed() bool {
+	return l.Version == FormatVersion && l.Identity != "" && plumbing.IsHash(string(l.Checkpoint)) &&
+		!slices.ContainsFunc(l.Owed, func(d Debt) bool { return !plumbing.IsHash(string(d.From)) }) &&
+		!slices.ContainsFunc(l.Findings, func(e Entry) bool { return len(e.ID) != review.IDLength })
 }
 
 // encode bounds the ledger and says what that cost.
