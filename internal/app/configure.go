@@ -149,7 +149,7 @@ func (a *App) committedConfig(ctx context.Context, commit snapshot.ID, name stri
 		return config.Layer{}, err
 	}
 	a.configFiles = append(a.configFiles, name+" at "+commit.Short())
-	return config.ParseFile(name, []byte(text.Content), config.AnyFile)
+	return a.parseConfig(name, []byte(text.Content), config.AnyFile)
 }
 
 func (a *App) workTreeConfigName() (string, error) {
@@ -183,5 +183,17 @@ func (a *App) readConfig(path, name string, scope config.FileScope) (config.Laye
 		return config.Layer{}, fmt.Errorf("cannot read the config: %w; name a file", err)
 	}
 	a.configFiles = append(a.configFiles, path)
-	return config.ParseFile(name, data, scope)
+	return a.parseConfig(name, data, scope)
+}
+
+// parseConfig masks the parts of a config that reports and logs repeat.
+func (a *App) parseConfig(name string, data []byte, scope config.FileScope) (config.Layer, error) {
+	layer, err := config.ParseFile(name, data, scope)
+	if invalid, is := errors.AsType[*config.Error](err); is {
+		invalid.Problem = a.scanner.Mask("", invalid.Problem)
+	}
+	for i, d := range layer.Dismissed {
+		layer.Dismissed[i].Reason = a.scanner.Mask("", d.Reason)
+	}
+	return layer, err
 }
