@@ -13,11 +13,8 @@ import (
 // unread lists the files of a pass that a later one could still read.
 func (p *pass) unread(rep *report.Report) []string {
 	var paths []string
-	if rep.Mode == report.ChecksOnly {
-		paths = slices.Clone(p.sorting.Read)
-	}
 	for _, f := range rep.Files {
-		if f.Status == report.Unreviewed && !p.sorting.Hopeless[f.Path] {
+		if !p.sorting.Hopeless[f.Path] && (p.unchecked || f.Status == report.Unreviewed || f.Reason == report.ChecksOnlyReason) {
 			paths = append(paths, f.Path)
 		}
 	}
@@ -39,6 +36,10 @@ func (t *tracked) payDebts(ctx context.Context) {
 	for _, from := range origins {
 		// What stopped one pass would stop the next.
 		if t.reader.mode == report.ChecksOnly || slices.ContainsFunc(faults, stopsRun) || !t.covered && from == t.choice.Range.Base {
+			continue
+		}
+		if ctx.Err() != nil {
+			faults = append(faults, t.stopFault(ctx.Err()))
 			continue
 		}
 		rep, err := t.pay(ctx, from, owed[from])

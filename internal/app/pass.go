@@ -32,6 +32,8 @@ type pass struct {
 	host   *host.Host
 	engine *review.Engine
 	usage  report.Usage
+	// unchecked is set when the run ended before the built-in checks did.
+	unchecked bool
 }
 
 func (a *App) openPass(ctx context.Context, rng snapshot.Range, r reader) (*pass, error) {
@@ -109,6 +111,7 @@ func (p *pass) check(ctx context.Context) {
 	s := p.app.settings
 	findings, faults := checks.Run(ctx, p.snap, p.app.scanner, func(path string) bool { return p.outside(path) || p.policy.Ignored(path) })
 	p.engine.Include(review.Facts{Findings: findings, Faults: faults})
+	p.unchecked = slices.ContainsFunc(faults, stopsRun)
 	if p.backlog != nil || len(s.Analyzers)+len(s.IncludeSARIF) == 0 {
 		return
 	}
