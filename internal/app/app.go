@@ -29,12 +29,12 @@ type Streams struct{ Out, Err io.Writer }
 type App struct {
 	Streams
 	settings config.Settings
-	// operator is the settings without the repository's own file.
-	operator              config.Settings
+	// process and operatorFile are what the operator says, as against the repository.
 	process, operatorFile config.Layer
-	folder                string
-	repo                  *snapshot.Repo
-	scanner               *secrets.Scanner
+
+	folder  string
+	repo    *snapshot.Repo
+	scanner *secrets.Scanner
 
 	// event is nil outside CI, and actions outside GitHub Actions.
 	event   *ci.Event

@@ -36,9 +36,17 @@ func (a *App) configure(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	a.settings, a.operator = config.Resolve(own, operator, a.process), config.Resolve(operator, a.process)
 	a.operatorFile = operator
+	a.resolve(own)
 	return nil
+}
+
+// resolve puts the operator's settings over the repository's own.
+func (a *App) resolve(own config.Layer) {
+	a.settings = config.Resolve(own, a.operatorFile, a.process)
+	for i, rule := range a.settings.Conventions {
+		a.settings.Conventions[i] = a.scanner.Mask("", rule)
+	}
 }
 
 // governing returns the App whose rules apply to the changes since base. On the default branch, a range that
@@ -54,7 +62,7 @@ func (a *App) governing(ctx context.Context, base snapshot.ID) (*App, error) {
 		earlier.notes = append(slices.Clone(a.notes), fmt.Sprintf("The config at %s is invalid (%v), so a later one was used.", base.Short(), err))
 		return &earlier, nil
 	}
-	earlier.settings = config.Resolve(own, a.operatorFile, a.process)
+	earlier.resolve(own)
 	return &earlier, err
 }
 

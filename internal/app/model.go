@@ -9,6 +9,7 @@ import (
 	"mcp-review/host/provider"
 	"mcp-review/host/review"
 	"mcp-review/internal/answercache"
+	"mcp-review/internal/config"
 	"mcp-review/report"
 )
 
@@ -39,7 +40,7 @@ func (a *App) chooseReader() (reader, error) {
 
 // checkKeyStaysHome stops a repository's file from sending a key of no named service to a service of its choice.
 func (a *App) checkKeyStaysHome(model provider.Model) error {
-	o := a.operator
+	o := config.Resolve(a.operatorFile, a.process)
 	if o.APIKey == "" && o.APIKeyEnv == "" || o.BaseURL != "" {
 		return nil
 	}
