@@ -41,7 +41,7 @@ func newLedgerProject(t *testing.T, store string, script func(modelstub.Request)
 
 func (p *ledgerProject) push(written files) ciEvent {
 	before := p.tip("HEAD")
-	return ciEvent{kind: "push", branch: "main", before: before, head: p.Commit("Push", written)}
+	return ciEvent{kind: "push", branch: p.Git("branch", "--show-current"), before: before, head: p.Commit("Push", written)}
 }
 
 func (p *ledgerProject) job(e ciEvent) *ciJob { return p.onGitHub(e).with(p.stub.Env()...) }
@@ -234,4 +234,12 @@ func TestLedgerTroubleNeverStopsAReview(t *testing.T) {
 	push := p.push(files{meanBug.Path: meanSource + "def other(total):\n    " + ciBugLine + "\n", filepath.Join("state", "main.json"): "{}"})
 	rep, _ = p.expect(push, 1, "new stats/mean.py:5")
 	ciMentions(t, strings.Join(rep.Notes, "\n"), "is committed to the repository")
+}
+
+func TestLedgerCatchesUpWithABranchWhoseFirstRunWasCancelled(t *testing.T) {
+	t.Parallel()
+	p := newLedgerProject(t, "folder", modelstub.Reviewer(meanBug))
+	p.Git("checkout", "-q", "-b", "side")
+	p.push(files{meanBug.Path: meanSource})
+	p.expect(p.push(files{"two.txt": "two\n"}), 0, "open stats/mean.py:5")
 }

@@ -68,12 +68,13 @@ func (a *App) eventBranch() (branch, bool) {
 const unknownPipeline = "unknown"
 
 // unreadSince leaves out what a side branch took from the default one, which has its own ledger.
+// With no checkpoint, all of a side branch is unread: the run for its first push may have been cancelled.
 func (a *App) unreadSince(ctx context.Context, history ledger.History, checkpoint snapshot.ID, r snapshot.Range) snapshot.ID {
 	if a.event.Branch == a.event.DefaultBranch || r.Rules == "" {
 		return checkpoint
 	}
 	fork, err := a.repo.MergeBase(ctx, r.Rules, r.Head)
-	if err == nil && fork != "" && (fork == r.Base || !history.Leads(ctx, checkpoint, r.Head)) {
+	if err == nil && fork != "" && (fork == r.Base || checkpoint == "" || !history.Leads(ctx, checkpoint, r.Head)) {
 		return fork
 	}
 	return checkpoint

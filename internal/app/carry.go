@@ -17,9 +17,13 @@ import (
 // advance moves the ledger to this run's head, and owes what lies between the checkpoint and the range.
 func (t *tracked) advance(ctx context.Context, rep *report.Report) error {
 	checkpoint, r, history := t.work.Checkpoint, t.choice.Range, t.book.History
-	if checkpoint == "" || checkpoint == t.branch.head {
+	if checkpoint == t.branch.head || t.late {
 		t.work.Checkpoint = t.branch.head
 		return nil
+	}
+	if checkpoint == "" {
+		t.work.Checkpoint = t.branch.head
+		return t.oweGap(ctx, checkpoint)
 	}
 	moved := t.own.snap
 	if checkpoint != r.Base || r.Head != t.branch.head {
@@ -36,9 +40,14 @@ func (t *tracked) advance(ctx context.Context, rep *report.Report) error {
 		moved = between
 	}
 	rep.Fixed = t.work.Follow(moved)
+	return t.oweGap(ctx, checkpoint)
+}
 
+// oweGap owes the changes before the range that no run has read.
+func (t *tracked) oweGap(ctx context.Context, checkpoint snapshot.ID) error {
+	r, history := t.choice.Range, t.book.History
 	from := t.branch.unreadSince(ctx, history, checkpoint, r)
-	if r.Base == "" || from == r.Base || history.Leads(ctx, r.Base, from) && history.Leads(ctx, from, r.Head) {
+	if from == "" || r.Base == "" || from == r.Base || history.Leads(ctx, r.Base, from) && history.Leads(ctx, from, r.Head) {
 		return nil
 	}
 	gap, err := history.Between(ctx, from, r.Base)
