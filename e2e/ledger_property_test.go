@@ -54,6 +54,7 @@ func (m *lineReader) answer(r modelstub.Request) modelstub.Reply {
 type randomHistory struct {
 	*ledgerProject
 	*rand.Rand
+	onSide bool
 	serial int
 	pushes []ciEvent
 }
@@ -73,6 +74,9 @@ func (h *randomHistory) nextPush() ciEvent {
 		h.Git("reset", "-q", "--hard", h.pushes[h.IntN(len(h.pushes))].head)
 	}
 	h.serial++
+	if h.onSide && h.IntN(3) == 0 {
+		forced = h.takeInMain() || forced
+	}
 	path := fmt.Sprintf("f%d.log", h.serial)
 	if paths := strings.Fields(h.Git("ls-files", "*.log")); len(paths) > 0 && h.IntN(3) > 0 {
 		if old := paths[h.IntN(len(paths))]; h.IntN(4) == 0 {
@@ -93,6 +97,19 @@ func (h *randomHistory) nextPush() ciEvent {
 	return e
 }
 
+// takeInMain moves main on, and merges it or rebases onto it.
+func (h *randomHistory) takeInMain() (rebased bool) {
+	h.Git("checkout", "-q", "main")
+	h.add(fmt.Sprintf("main%d.txt", h.serial))
+	h.Git("checkout", "-q", "side")
+	if rebased = h.IntN(2) == 0; rebased {
+		h.Git("rebase", "-q", "main")
+	} else {
+		h.Git("merge", "-q", "--no-edit", "main")
+	}
+	return rebased
+}
+
 func (h *randomHistory) play() string {
 	launch := func(e ciEvent) (kill func() error, wait func() result) {
 		job := h.job(e)
@@ -103,7 +120,10 @@ func (h *randomHistory) play() string {
 	e, action := h.nextPush(), []string{"run", "skip", "repeat", "kill", "race", "outage"}[h.IntN(6)]
 	switch action {
 	case "repeat":
-		h.review(e)
+		first, _ := h.review(e)
+		if again, requests := h.review(e); again.Code != first.Code || len(requests) > 0 {
+			h.t.Errorf("exit %d, then %d after %d requests\n%s\n%s", first.Code, again.Code, len(requests), first.Stdout, again.Stdout)
+		}
 		h.review(h.pushes[h.IntN(len(h.pushes))])
 	case "kill":
 		kill, wait := launch(e)
@@ -126,14 +146,18 @@ func (h *randomHistory) play() string {
 
 func TestLedgerLosesNothingInRandomHistories(t *testing.T) {
 	eachStore(t, func(t *testing.T, store string) {
-		seeds := uint64(3)
+		seeds := uint64(4)
 		if testing.Short() {
 			seeds = 1
 		}
 		for seed := range seeds {
 			var model lineReader
 			h := &randomHistory{ledgerProject: newLedgerProject(t, store, model.answer), Rand: rand.New(rand.NewPCG(seed, uint64(len(store))))}
-			h.review(h.nextPush())
+			if h.onSide = seed%2 == 1; h.onSide {
+				h.Git("checkout", "-q", "-b", "side")
+			} else {
+				h.review(h.nextPush())
+			}
 			var actions []string
 			for range 12 {
 				actions = append(actions, h.play())
