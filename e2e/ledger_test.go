@@ -243,3 +243,32 @@ func TestLedgerCatchesUpWithABranchWhoseFirstRunWasCancelled(t *testing.T) {
 	p.push(files{meanBug.Path: meanSource})
 	p.expect(p.push(files{"two.txt": "two\n"}), 0, "open stats/mean.py:5")
 }
+
+func TestLedgerChargesABacklogFindingToThePushThatOwedIt(t *testing.T) {
+	t.Parallel()
+	p := newLedgerProject(t, "folder", func(r modelstub.Request) modelstub.Reply {
+		if r.Schema == modelstub.VerdictsSchema || !strings.Contains(r.User, "+ renamed") {
+			return modelstub.Reviewer()(r)
+		}
+		return modelstub.Findings(modelstub.Finding{Path: "README.md", Line: 1, Quote: "This is README.md."})
+	})
+	owing := p.push(files{"api.txt": "renamed\n"})
+	p.outage.Store(true)
+	p.expect(owing, 3, "")
+	p.outage.Store(false)
+	p.expect(p.push(files{"two.txt": "two\n"}), 0, "open README.md:1")
+	p.expect(owing, 1, "new README.md:1")
+}
+
+func TestLedgerBacklogKeepsWithinMaxFiles(t *testing.T) {
+	t.Parallel()
+	p := newLedgerProject(t, "folder", modelstub.Reviewer())
+	p.expect(p.push(files{"a.txt": "a\n", "b.txt": "b\n"}), 0, "", "--checks-only")
+	p.expect(p.push(files{"c.txt": "c\n"}), 0, "", "--checks-only")
+	for _, name := range []string{"d.txt", "e.txt", "f.txt"} {
+		rep, _ := p.expect(p.push(files{name: name + "\n"}), 0, "", "--max-files", "2")
+		if read := slices.DeleteFunc(rep.Files, func(f report.File) bool { return f.Status != report.Reviewed }); len(read) != 2 {
+			t.Errorf("read %+v", read)
+		}
+	}
+}

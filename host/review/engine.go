@@ -35,6 +35,8 @@ type Source struct {
 	Tools    Toolbox
 	// Mask hides secrets in a model's words, since an assistant may have seen more than its job.
 	Mask snapshot.Masker
+	// Owed is one of the files under review, when the range has later commits that are not.
+	Owed string
 }
 
 // Engine is one review in progress. It is safe for concurrent use.

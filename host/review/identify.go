@@ -66,9 +66,14 @@ func ExcerptOf(text *snapshot.Text, f report.Finding) report.Excerpt {
 	return excerpt
 }
 
-// introduced blames the finding's line; for a caller left behind, the changed line that it cites; else the range's last commit.
+// introduced blames the finding's line; for a caller left behind, the changed line that it cites;
+// else the last commit to a file that is owed; else the range's last commit.
 func (s Source) introduced(ctx context.Context, f report.Finding) snapshot.Commit {
-	for _, place := range append([]report.Evidence{{Path: f.Path, Line: f.Line}}, f.Evidence...) {
+	places := append([]report.Evidence{{Path: f.Path, Line: f.Line}}, f.Evidence...)
+	if s.Owed != "" {
+		places = append(places, report.Evidence{Path: s.Owed})
+	}
+	for _, place := range places {
 		if c, found := s.Snapshot.Introduced(ctx, place.Path, place.Line); found {
 			return c
 		}

@@ -33,7 +33,14 @@ func (t *tracked) payDebts(ctx context.Context) {
 	}
 	faults := slices.Clone(t.rep.Faults)
 	var paid []report.File
+	filesLeft := t.settings.MaxFiles
+	if !t.covered {
+		filesLeft -= len(t.own.sorting.Read)
+	}
 	for _, from := range origins {
+		if filesLeft <= 0 {
+			break
+		}
 		// What stopped one pass would stop the next.
 		if t.reader.mode == report.ChecksOnly || slices.ContainsFunc(faults, stopsRun) || !t.covered && from == t.choice.Range.Base {
 			continue
@@ -42,7 +49,7 @@ func (t *tracked) payDebts(ctx context.Context) {
 			faults = append(faults, t.stopFault(ctx.Err()))
 			continue
 		}
-		rep, err := t.pay(ctx, from, owed[from])
+		rep, err := t.pay(ctx, from, owed[from], filesLeft)
 		switch {
 		case isLost(err):
 			t.work.Pay(from, nil)
@@ -51,6 +58,11 @@ func (t *tracked) payDebts(ctx context.Context) {
 			faults = append(faults, report.Fault{Kind: report.FaultHistory, Message: err.Error()})
 		default:
 			faults, paid = append(faults, rep.Faults...), append(paid, rep.Files...)
+			for _, f := range rep.Files {
+				if f.Status == report.Reviewed {
+					filesLeft--
+				}
+			}
 		}
 	}
 	t.showBacklog(ctx, paid, faults[len(t.rep.Faults):])
@@ -60,12 +72,14 @@ func stopsRun(f report.Fault) bool {
 	return !slices.Contains([]report.FaultKind{report.FaultAnswer, report.FaultAnalyzer, report.FaultHistory}, f.Kind)
 }
 
-func (t *tracked) pay(ctx context.Context, from snapshot.ID, paths map[string]bool) (*report.Report, error) {
+func (t *tracked) pay(ctx context.Context, from snapshot.ID, paths map[string]bool, maxFiles int) (*report.Report, error) {
 	then, err := t.governing(ctx, from)
 	if err != nil {
 		return nil, err
 	}
-	p, err := t.openPass(ctx, snapshot.Range{Base: from, Head: t.work.Checkpoint, Rules: then.rules}, t.reader)
+	limited := *t.App
+	limited.settings.MaxFiles = maxFiles
+	p, err := limited.openPass(ctx, snapshot.Range{Base: from, Head: t.work.Checkpoint, Rules: then.rules}, t.reader)
 	if err != nil {
 		return nil, err
 	}

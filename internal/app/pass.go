@@ -60,7 +60,11 @@ func (p *pass) close() {
 }
 
 func (p *pass) source() review.Source {
-	return review.Source{Snapshot: p.snap, Syntax: p.syntax, Tools: p.host, Mask: p.app.scanner.Mask}
+	source := review.Source{Snapshot: p.snap, Syntax: p.syntax, Tools: p.host, Mask: p.app.scanner.Mask}
+	if p.backlog != nil && len(p.sorting.Read) > 0 {
+		source.Owed = p.sorting.Read[0]
+	}
+	return source
 }
 
 func (p *pass) outside(path string) bool { return p.backlog != nil && !p.backlog[path] }
