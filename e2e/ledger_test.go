@@ -272,3 +272,12 @@ func TestLedgerBacklogKeepsWithinMaxFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestLedgerRerunPaysItsOwnDebtBeforeOlderOnes(t *testing.T) {
+	t.Parallel()
+	p := newLedgerProject(t, "folder", modelstub.Reviewer(meanBug))
+	p.expect(p.push(files{"a.txt": "a\n"}), 0, "", "--checks-only")
+	push := p.push(files{meanBug.Path: meanSource})
+	p.expect(push, 0, "", "--checks-only")
+	p.expect(push, 1, "new stats/mean.py:5", "--max-files", "1")
+}

@@ -31,6 +31,10 @@ func (t *tracked) payDebts(ctx context.Context) {
 		}
 		owed[d.From][d.Path] = true
 	}
+	// A rerun's own debts decide its verdict, so they come first.
+	if at := slices.Index(origins, t.choice.Range.Base); at > 0 {
+		origins[0], origins[at] = origins[at], origins[0]
+	}
 	faults := slices.Clone(t.rep.Faults)
 	var paid []report.File
 	filesLeft := t.settings.MaxFiles
