@@ -85,7 +85,7 @@ func (e *Engine) place(file string, cited citation) (line int, quote string, rem
 	if text, err := e.source.headText(file); err == nil {
 		lines = text.Lines
 	}
-	patch, err := e.source.Snapshot.Patch(file)
+	patch, err := e.patch(file)
 	changed := err == nil
 	for _, form := range []string{cited.Quote, listingPrefix().ReplaceAllString(cited.Quote, "")} {
 		line = Locate(lines, form, cited.Line, func(n int) bool { return changed && listing.IsAdded(patch, n) })

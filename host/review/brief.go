@@ -86,7 +86,7 @@ func pathsOf(parts []part) []string {
 }
 
 func (e *Engine) pieceOf(p part) listing.Piece {
-	if patch, err := e.source.Snapshot.Patch(p.Path); err != nil || slices.Equal(patch.Hunks, p.Hunks) {
+	if patch, err := e.patch(p.Path); err != nil || slices.Equal(patch.Hunks, p.Hunks) {
 		return listing.Piece{Path: p.Path}
 	}
 	last := p.Hunks[len(p.Hunks)-1].New
@@ -97,7 +97,7 @@ func (e *Engine) pieceOf(p part) listing.Piece {
 func (e *Engine) writeCode(b *strings.Builder, title string, parts []part, excerpts []listing.Excerpt) {
 	var diff strings.Builder
 	for _, p := range parts {
-		patch, err := e.source.Snapshot.Patch(p.Path)
+		patch, err := e.patch(p.Path)
 		if err != nil {
 			continue // Unreachable: the snapshot keeps the patch that the part was made from.
 		}

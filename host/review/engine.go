@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"mcp-review/host"
+	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
 	"mcp-review/internal/syntax"
 	"mcp-review/report"
@@ -189,4 +190,13 @@ func (e *Engine) indexOf(jobID string) int {
 
 func (s Source) headText(path string) (*snapshot.Text, error) {
 	return s.Snapshot.Text(snapshot.Head, path)
+}
+
+// patch is a file's change as a model is shown it.
+func (e *Engine) patch(path string) (*snapshot.Patch, error) {
+	patch, err := e.source.Snapshot.Patch(path)
+	if err == nil && e.state.Whole[path] {
+		patch = listing.AsNew(patch)
+	}
+	return patch, err
 }

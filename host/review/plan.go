@@ -17,6 +17,8 @@ import (
 type Change struct {
 	// Paths are the files to review. Each has a readable patch.
 	Paths []string
+	// Whole are those of Paths to show as new files, since their old versions were never read.
+	Whole map[string]bool
 	// Links pair files that belong in one job, strongest first. It is called only for a change of several jobs.
 	Links func(paths []string) [][2]string
 	// Recheck are open findings that the change may have fixed.
@@ -25,7 +27,7 @@ type Change struct {
 
 // Plan divides a change into jobs and preloads each with its context.
 func Plan(ctx context.Context, source Source, change Change, options Options) (*Engine, error) {
-	e := &Engine{source: source, state: State{Options: options}}
+	e := &Engine{source: source, state: State{Options: options, Whole: change.Whole}}
 	files, err := e.admit(change.Paths)
 	if err != nil {
 		return nil, err
@@ -78,7 +80,7 @@ func (e *Engine) admit(paths []string) (map[string]plannedFile, error) {
 	options := e.state.Options
 	var files []plannedFile
 	for _, path := range paths {
-		patch, err := e.source.Snapshot.Patch(path)
+		patch, err := e.patch(path)
 		if err != nil {
 			return nil, err
 		}
@@ -169,7 +171,7 @@ func pack(files map[string]plannedFile, links [][2]string, jobSize int) [][]part
 func (e *Engine) splitFind(ctx context.Context, t *task) []*task {
 	parts := t.Parts
 	if len(parts) == 1 {
-		if patch, err := e.source.Snapshot.Patch(parts[0].Path); err == nil {
+		if patch, err := e.patch(parts[0].Path); err == nil {
 			parts = e.divide(patch, parts[0].Hunks, max(parts[0].Bytes*2/3, minPartBytes))
 		}
 	}

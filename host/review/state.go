@@ -21,6 +21,7 @@ type Options struct {
 // State is all that an Engine knows. It survives a trip through JSON.
 type State struct {
 	Options Options
+	Whole   map[string]bool `json:",omitempty"`
 	Tasks   []*task
 	Facts
 }

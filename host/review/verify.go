@@ -147,7 +147,7 @@ func (e *Engine) citedParts(finder []part, cited []listing.Excerpt) []part {
 	}
 	var seen []string
 	for _, x := range cited {
-		patch, err := e.source.Snapshot.Patch(x.Path)
+		patch, err := e.patch(x.Path)
 		if err != nil || slices.Contains(seen, x.Path) {
 			continue
 		}

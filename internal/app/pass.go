@@ -91,7 +91,7 @@ func (p *pass) plan(ctx context.Context, paths []string, recheck []report.Findin
 		for _, failure := range p.host.Failures() {
 			facts.Notes = append(facts.Notes, "The model had fewer tools, because "+failure.Error()+".")
 		}
-		change = review.Change{Paths: paths, Recheck: recheck, Links: func(admitted []string) [][2]string {
+		change = review.Change{Paths: paths, Whole: p.sorting.Whole, Recheck: recheck, Links: func(admitted []string) [][2]string {
 			return evidence.Links(p.snap, p.syntax, admitted)
 		}}
 	}

@@ -161,3 +161,14 @@ func Describe(patch *snapshot.Patch) string {
 	}
 	return strings.Join(append([]string{kind}, patch.Notes...), "; ")
 }
+
+// AsNew is the patch with every head line counted as added.
+func AsNew(patch *snapshot.Patch) *snapshot.Patch {
+	whole := *patch
+	whole.Before, whole.Hunks = &snapshot.Text{Path: patch.OldPath}, nil
+	whole.Notes = append(slices.Clip(patch.Notes), "the old version was never reviewed, so every line is shown as new")
+	if count := len(patch.After.Lines); count > 0 {
+		whole.Hunks = []snapshot.Hunk{{Old: snapshot.Span{Start: 1}, New: snapshot.Span{Start: 1, End: count}}}
+	}
+	return &whole
+}

@@ -58,6 +58,8 @@ func bothEnds(c snapshot.Change, holds func(name string) bool) bool {
 type Sorting struct {
 	// Read lists the files that a model is to read.
 	Read []string
+	// Whole are those of Read that were moved in from a skipped place. Otherwise code could enter there, and never be read.
+	Whole map[string]bool
 	// Others are skipped, or cannot be read.
 	Others []report.File
 	// Hopeless are those of Others that no later run could read either.
@@ -67,7 +69,7 @@ type Sorting struct {
 
 // Sort decides the fate of each change.
 func (p *Policy) Sort(changes []snapshot.Change) Sorting {
-	s := Sorting{Hopeless: map[string]bool{}}
+	s := Sorting{Whole: map[string]bool{}, Hopeless: map[string]bool{}}
 	var candidates []snapshot.Change
 	for _, c := range changes {
 		if isRule(c.Path) || isRule(c.OldPath) {
@@ -123,6 +125,11 @@ func (p *Policy) sortByContent(c snapshot.Change, s *Sorting) {
 		set(report.Unreviewed, reason+"; add it to ignore if no one needs to read it")
 	}
 	patch, err := p.snap.Patch(c.Path)
+	if err == nil && c.Kind == snapshot.Renamed && p.skipByName(snapshot.Change{Path: c.OldPath}) != "" && !p.staysGenerated(patch) {
+		s.Whole[c.Path], patch = true, listing.AsNew(patch)
+		// A pure move has a patch even when its text is past a limit.
+		_, err = p.snap.Text(snapshot.Head, c.Path)
+	}
 	switch {
 	case errors.Is(err, snapshot.ErrBinary):
 		set(report.Skipped, "binary")
