@@ -8,7 +8,9 @@ import (
 )
 
 // ledgerToken has the shape of a GitHub token.
-func ledgerToken(start string) string { return "ghp" + "_" + start + "k9Qm2XvL7pRt4WzN8bYc3HdJ6sFg1aUe" }
+func ledgerToken(start string) string {
+	return "ghp" + "_" + start + "k9Qm2XvL7pRt4WzN8bYc3HdJ6sFg1aUe"
+}
 
 func TestLedgerKeepsTwinLinesApart(t *testing.T) {
 	t.Parallel()
