@@ -9,7 +9,8 @@ import (
 )
 
 // ParseRange reads REV, A..B or A...B. Both dotted forms start at the merge
-// base, and a missing end is HEAD. The empty spec is the last commit.
+// base, and a missing end is HEAD. The empty spec is the last commit. A may be
+// the empty tree, by which scripts name the start of history.
 func (r *Repo) ParseRange(ctx context.Context, spec string) (Range, error) {
 	if spec == "" {
 		return r.Last(ctx, 1)
@@ -23,11 +24,14 @@ func (r *Repo) ParseRange(ctx context.Context, spec string) (Range, error) {
 		return r.lastOf(ctx, id, 1, "the commit "+spec)
 	}
 	from, to = cmp.Or(from, "HEAD"), cmp.Or(strings.TrimPrefix(to, "."), "HEAD")
-	start, err := r.Resolve(ctx, from)
+	head, err := r.Resolve(ctx, to)
 	if err != nil {
 		return Range{}, err
 	}
-	head, err := r.Resolve(ctx, to)
+	if ID(from) == emptyTreeSHA1 || ID(from) == emptyTreeSHA256 {
+		return Range{Head: head, Reason: "all history up to " + to}, nil
+	}
+	start, err := r.Resolve(ctx, from)
 	if err != nil {
 		return Range{}, err
 	}
