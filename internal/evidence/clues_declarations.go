@@ -42,34 +42,70 @@ func isConstructor(name string) bool {
 	return name == "constructor" || name == "__init__" || name == "initialize" || name == "__construct"
 }
 
-// addRemoved adds the names that the hunk's old lines declared and the file no longer does.
-func (s *subject) addRemoved(hunk snapshot.Hunk, before []name, base func() *outline) {
+// rewrite is what all the hunks of a file take away and put in. A diff often
+// puts the old and the new heading of one declaration in different hunks.
+type rewrite struct {
+	before, after [][]name // by hunk
+	oldLines      map[string]bool
+	// oldHeadings and newHeadings count the removed and the added lines that declare each name.
+	oldHeadings, newHeadings map[string]int
+}
+
+func (s *subject) readRewrite() rewrite {
+	w := rewrite{oldLines: map[string]bool{}, oldHeadings: map[string]int{}, newHeadings: map[string]int{}}
+	read := func(lines []string, headings map[string]int) []name {
+		names := s.namesOn(lines)
+		for _, n := range names {
+			if n.marks == isDefinition {
+				headings[n.text]++
+			}
+		}
+		return names
+	}
+	for _, hunk := range s.Hunks {
+		old := s.Before.Slice(hunk.Old)
+		for _, line := range old {
+			w.oldLines[squeeze(line)] = true
+		}
+		w.before = append(w.before, read(old, w.oldHeadings))
+		w.after = append(w.after, read(s.After.Slice(hunk.New), w.newHeadings))
+	}
+	return w
+}
+
+// addRemoved adds the names that the hunk's old lines declared and the file
+// no longer does, or does less often, as when an overload goes.
+func (s *subject) addRemoved(hunk snapshot.Hunk, before []name, w rewrite, base func() *outline) {
+	fewer := func(name string) bool { return w.oldHeadings[name] > w.newHeadings[name] }
 	suspect := false // the base is outlined only when a name may be gone
 	for _, n := range before {
-		suspect = suspect || !n.quoted && !s.declared[n.text] &&
+		suspect = suspect || n.marks == isDefinition && fewer(n.text) || !n.quoted && !s.declared[n.text] &&
 			(n.marks == isDefinition || s.outline.function(hunk.New.Start) == nil && n.marks&isMember == 0 || n.marks == isMember|isWrite)
 	}
 	if !suspect {
 		return
 	}
 	for _, d := range base().declaredIn(hunk.Old) {
-		if !s.declared[d.Name] {
+		switch {
+		case !s.declared[d.Name]:
 			s.addDeclared(d, removedName, hunk.New.Start)
+		case d.Kind.IsCode() && !d.Prototype && fewer(longestWord(d.Name)):
+			s.addDeclared(d, removedTwin, hunk.New.Start)
 		}
 	}
 }
 
 // addDeclarations adds the declarations that the hunk makes or alters.
-func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name) {
-	line, old, oldLines := hunk.New.Start, textsOf(before), squeezed(s.Before.Slice(hunk.Old))
+func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite) {
+	line, old := hunk.New.Start, textsOf(before)
 	for _, d := range s.outline.declaredIn(hunk.New) {
-		switch {
-		case oldLines[squeeze(s.After.Lines[d.Line-1])]:
+		switch name := longestWord(d.Name); {
+		case w.oldLines[squeeze(s.After.Lines[d.Line-1])]:
 			if d.Kind.IsCode() {
 				s.addDeclared(d, newBody, line)
 			}
 		case s.outline.isAssignment(d):
-		case old[longestWord(d.Name)]:
+		case old[name] || w.oldHeadings[name] > 0:
 			s.addDeclared(d, resigned, line)
 		default:
 			s.addDeclared(d, addedName, line)
@@ -148,13 +184,5 @@ func (s *subject) addCallers() {
 	}
 }
 
-// squeezed holds lines without their white space, to tell a realigned line from a changed one.
-func squeezed(lines []string) map[string]bool {
-	set := make(map[string]bool, len(lines))
-	for _, line := range lines {
-		set[squeeze(line)] = true
-	}
-	return set
-}
-
+// squeeze drops white space, to tell a realigned line from a changed one.
 func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }

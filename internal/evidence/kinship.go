@@ -42,11 +42,7 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	case other.family != k.family && !c.role.textual && (other.family != settings || !c.role.removes()):
 		return 0
 	}
-	kin, ok := k.known[h.file]
-	if !ok {
-		kin = k.ofFile(h.file, other)
-		k.known[h.file] = kin
-	}
+	kin := k.ofFile(h.file)
 	if c.distinctive {
 		kin = max(kin, sameFolder)
 	}
@@ -66,6 +62,9 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	case kin < linked:
 		kin *= c.clarity
 	}
+	if k.likelyNamesake(c, h) {
+		kin *= otherOwner
+	}
 	if h.marks&isWrite != 0 {
 		kin *= writer
 	}
@@ -80,7 +79,42 @@ func (k *kinship) of(c clue, h hit, definition bool) float64 {
 	return kin * inTest
 }
 
-func (k *kinship) ofFile(file int32, other *place) float64 {
+// isStranger reports whether only its spelling ties a match to a name that the change declares.
+func (k *kinship) isStranger(c clue, h hit) bool {
+	return c.role.declared && h.qualifier != k.module && k.ofFile(h.file) <= sameFolder
+}
+
+// likelyNamesake reports whether a stranger has a sign of meaning something else.
+func (k *kinship) likelyNamesake(c clue, h hit) bool {
+	switch {
+	case !k.isStranger(c, h):
+		return false
+	case h.marks&isDefinition != 0: // nothing overrides a free function
+		return c.form == freeForm && !isCompound(c.term)
+	case h.marks&isQuoted != 0:
+		return !isCompound(c.term)
+	}
+	return h.marks&isMember == 0 && k.search.byTerm[c.term].isDefinedIn(h.file)
+}
+
+// doubts reports whether a match may well mean something else. A word that
+// is all over the tree is likely to belong to a library too.
+func (k *kinship) doubts(c clue, h hit) bool {
+	found := k.search.byTerm[c.term]
+	ambiguous := found.definitions.count > 1 || found.uses.count > maxLeadsPerTerm
+	return ambiguous && !isCompound(c.term) && k.isStranger(c, h) || k.likelyNamesake(c, h)
+}
+
+func (k *kinship) ofFile(file int32) float64 {
+	kin, ok := k.known[file]
+	if !ok {
+		kin = k.judge(file, &k.search.files[file])
+		k.known[file] = kin
+	}
+	return kin
+}
+
+func (k *kinship) judge(file int32, other *place) float64 {
 	kin := unrelated * (1 + sharedDepth(k.folder, other.folder))
 	if other.folder == k.folder {
 		if kin = sameFolder; k.family == syntax.FamilyGo {

@@ -23,8 +23,12 @@ func (r reason) String() string {
 	switch {
 	case !r.named():
 		return enclosingWhy
+	case r.definition && r.doubtful && r.role != delegate:
+		return "defines another " + r.term
 	case r.definition:
 		return fmt.Sprintf(r.role.definitionWhy, r.term)
+	case r.doubtful:
+		return "perhaps " + fmt.Sprintf(r.role.usesWhy, r.term)
 	}
 	return fmt.Sprintf(r.role.usesWhy, r.term)
 }

@@ -21,6 +21,8 @@ const (
 	minLead = 0.03
 	// maxLeadsPerTerm bounds the matches that one name contributes from other files.
 	maxLeadsPerTerm = 12
+	// maxDoubtsPerTerm is how many of those may be doubtful, when there are more matches than that.
+	maxDoubtsPerTerm = 3
 )
 
 // lead is a line worth reading, and why.
@@ -30,6 +32,8 @@ type lead struct {
 	term       string
 	role       *role
 	definition bool
+	renamed    bool // the line imports the term under another name
+	doubtful   bool // the line may well mean a namesake
 }
 
 type candidate struct {
@@ -159,6 +163,8 @@ func (c clue) counts(h hit) bool {
 		return h.marks&c.role.only != 0
 	}
 	switch {
+	case h.marks&isRenamed != 0 && c.role.declared && c.form != memberForm:
+		return true
 	case h.marks&isImport != 0:
 		return c.role.removes() || c.role == removedFile
 	case h.marks&isDefinition != 0:
@@ -184,7 +190,7 @@ func (r *ranking) followHere(s *subject, c clue, hits []hit, definition bool) {
 		return
 	}
 	for _, line := range lines {
-		r.leads[s.path] = append(r.leads[s.path], lead{line, worth, c.term, c.role, definition})
+		r.leads[s.path] = append(r.leads[s.path], lead{line: line, worth: worth, term: c.term, role: c.role, definition: definition})
 	}
 }
 
@@ -212,8 +218,15 @@ func (r *ranking) followAway(k *kinship, c clue, list hitList, definition bool) 
 	worth /= math.Pow(total, crowding)
 	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return worth*c.kinship < minLead })
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.kinship, a.kinship) })
+	doubts := 0
 	for _, found := range candidates[:min(len(candidates), maxLeadsPerTerm)] {
-		l := lead{int(found.line), worth * found.kinship, c.term, c.role, definition}
+		l := lead{line: int(found.line), worth: worth * found.kinship, term: c.term, role: c.role, definition: definition,
+			renamed: found.marks&isRenamed != 0, doubtful: k.doubts(c, found.hit)}
+		if l.doubtful && !definition && list.count > maxLeadsPerTerm {
+			if doubts++; doubts > maxDoubtsPerTerm {
+				continue
+			}
+		}
 		path := r.search.files[found.file].path
 		r.leads[path] = append(r.leads[path], l)
 	}

@@ -116,6 +116,12 @@ func (m *matcher) read(content, family string, report func(*matches, hit)) {
 				}
 				onLine = append(onLine, found)
 				used, qualifier := usage(line, at, at+len(word))
+				if aliasAfter(line, at+len(word)) != "" {
+					used |= isRenamed
+				}
+				if isWholeString(line, at, at+len(word)) {
+					used |= isQuoted
+				}
 				report(found, hit{line: number, marks: used | standing(line, h, at), qualifier: nameKey(qualifier)})
 			}
 		}
@@ -256,6 +262,11 @@ func (m *matches) record(file int32, folder string, hits []hit) {
 			}
 		}
 	}
+}
+
+func (m *matches) isDefinedIn(file int32) bool {
+	_, found := slices.BinarySearchFunc(m.definitions.hits, file, func(h hit, file int32) int { return cmp.Compare(h.file, file) })
+	return found
 }
 
 // settle puts the hits of a parallel scan into one fixed order.

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -117,6 +118,31 @@ func (s *sheet) addLead(l lead) {
 	if l.line > len(s.lines) || !strings.Contains(s.lines[l.line-1], l.term) {
 		return // the search saw it inside a secret
 	}
+	s.spreadLead(l)
+	if l.renamed {
+		s.addAliasUses(l)
+	}
+}
+
+// addAliasUses follows an import to the lines that use the name which it gives.
+func (s *sheet) addAliasUses(l lead) {
+	alias := ""
+	for at, word := range wordsOf(s.lines[l.line-1]) {
+		if word == l.term {
+			alias = cmp.Or(alias, aliasAfter(s.lines[l.line-1], at+len(word)))
+		}
+	}
+	uses, imported, left := newMatcher(), l.line, maxHitsPerFile
+	uses.want(alias)
+	uses.read(strings.Join(s.lines, "\n"), s.family, func(_ *matches, h hit) {
+		if l.line = int(h.line); l.line > imported && h.marks&(isMember|isProse|isQuoted) == 0 && left > 0 {
+			s.spreadLead(l)
+			left--
+		}
+	})
+}
+
+func (s *sheet) spreadLead(l lead) {
 	at := snapshot.Span{Start: l.line, End: l.line}
 	d := s.at(l.line)
 	switch function := s.function(l.line); {

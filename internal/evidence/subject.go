@@ -59,15 +59,16 @@ func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *sub
 		s.aliases = append(s.aliases, camelCase(module))
 	}
 	s.addFileName()
-	for _, hunk := range patch.Hunks {
-		before, after := s.namesOn(patch.Before.Slice(hunk.Old)), s.namesOn(patch.After.Slice(hunk.New))
-		s.addRemoved(hunk, before, base)
+	rewritten := s.readRewrite()
+	for i, hunk := range patch.Hunks {
+		before, after := rewritten.before[i], rewritten.after[i]
+		s.addRemoved(hunk, before, rewritten, base)
 		if !s.hasCode(patch.Before.Slice(hunk.Old)) && !s.hasCode(patch.After.Slice(hunk.New)) {
 			s.quiet[hunk.New.Start] = true
 			continue
 		}
 		s.addLineNames(hunk, before, after)
-		s.addDeclarations(hunk, before)
+		s.addDeclarations(hunk, before, rewritten)
 		if hunk.Old.Len() == 0 {
 			s.addSiblings(hunk)
 		}

@@ -11,7 +11,7 @@ import (
 const maxLineBytes = 500
 
 // marks say how a word is used on its line.
-type marks uint8
+type marks uint16
 
 const (
 	isCall marks = 1 << iota
@@ -19,9 +19,11 @@ const (
 	isWrite
 	isKey // before a colon, as in a struct or object literal
 	isDefinition
-	isBase   // in the heading of another type
-	isProse  // one of several words in a string
-	isImport // on an import line
+	isBase    // in the heading of another type
+	isProse   // one of several words in a string
+	isImport  // on an import line
+	isRenamed // imported under another name
+	isQuoted  // the whole of a string
 )
 
 var wordBytes = func() (table [256]bool) {
@@ -117,6 +119,24 @@ func isImportLine(line string) bool {
 		return !strings.ContainsAny(code, "(=")
 	}
 	return hasAnyPrefix(code, "#include", "} from ", "pub use ")
+}
+
+func isWholeString(line string, start, end int) bool {
+	return start > 0 && end < len(line) && line[start-1] == line[end] && (line[end] == '"' || line[end] == '\'')
+}
+
+// aliasAfter returns the name that an import gives to the word that ends at an
+// offset. The import may be one line of a list.
+func aliasAfter(line string, end int) string {
+	rest, found := strings.CutPrefix(line[end:], " as ")
+	alias := leadingWord(rest)
+	if found && (isImportLine(line) || strings.Trim(line[:wordStart(line, end)]+rest[len(alias):], " \t,") == "") {
+		return alias
+	}
+	if rest, found = strings.CutPrefix(line[end:], ": "); found && strings.Contains(rest, "} = require(") {
+		return leadingWord(rest)
+	}
+	return ""
 }
 
 // usage reads the marks of the word at line[start:end], and the word that qualifies it.
