@@ -22,6 +22,9 @@ func hidden(r rune) bool {
 }
 
 func visible(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, hidden) {
+		return s
+	}
 	var b strings.Builder
 	b.Grow(len(s))
 	for _, r := range strings.ReplaceAll(s, "\r\n", "\n") {
@@ -51,7 +54,7 @@ func breakCommands(s string) string {
 
 // oneLine is for text that must not start a line of its own, such as a path or a title.
 func oneLine(s string) string {
-	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(visible(s))
+	return strings.ReplaceAll(strings.ReplaceAll(visible(s), "\n", `\n`), "\t", `\t`)
 }
 
 // Clip shortens s to at most limit bytes, between characters, and marks the cut.
