@@ -281,3 +281,18 @@ func TestLedgerRerunPaysItsOwnDebtBeforeOlderOnes(t *testing.T) {
 	p.expect(push, 0, "", "--checks-only")
 	p.expect(push, 1, "new stats/mean.py:5", "--max-files", "1")
 }
+
+func TestLedgerOutOfReachStillLetsThePushBeReviewed(t *testing.T) {
+	t.Parallel()
+	p := newLedgerProject(t, "folder", modelstub.Reviewer(meanBug))
+	p.expect(p.push(files{"one.txt": "first\n"}), 0, "")
+	stored := ciFile(t, p.stateDir, "main.json")
+	p.push(files{"two.txt": "never run\n"})
+	push := p.push(files{meanBug.Path: meanSource})
+	// The checkout holds the push and no more, and the server refuses the job's token.
+	r := p.onGitHub(push, "--depth=2").with(p.stub.Env()...).with("INPUT_TOKEN=expired").run(append(p.store, "--output", "json")...)
+	ciMentions(t, strings.Join(r.exits(t, 1).report(t).Notes, "\n"), "catching up from its checkpoint failed")
+	if ciFile(t, p.stateDir, "main.json") != stored {
+		t.Error("the checkpoint moved past a commit that no one read")
+	}
+}

@@ -268,3 +268,15 @@ func TestDryRunAsksNothing(t *testing.T) {
 		t.Errorf("%d requests:\n%s", len(stub.Requests()), plain)
 	}
 }
+
+func TestUnplacedFindingsHaveTheirOwnIDs(t *testing.T) {
+	t.Parallel()
+	repo := changed(t, files{"gone.py": "def first(): pass\ndef second(): pass\n", "NOTE": "x\n"}, files{"gone.py": ""})
+	id := func(quote string) string {
+		r, _ := reviewWith(t, repo, "confirmed", []modelstub.Finding{{Path: "gone.py", Line: 1, Quote: quote}})
+		return r.exits(t, 1).report(t).Findings[0].ID
+	}
+	if id("def first()") == id("def second()") {
+		t.Error("dismissing one would hide the other")
+	}
+}

@@ -33,6 +33,10 @@ func (e *Engine) anchor(a answeredFinding) claim {
 			c.EndLine = min(line+min(a.EndLine-a.Line, maxFindingLines), len(text.Lines))
 		}
 	}
+	if c.Line == 0 {
+		// It tells this finding from the file's other unplaced ones, so that dismissing it hides no other.
+		c.Quote = QuoteOf(e.source.Mask("", a.Quote))
+	}
 	for _, cited := range a.Evidence[:min(len(a.Evidence), maxEvidence)] {
 		file := e.resolvePath(cited.Path)
 		line, quote, removed := e.place(file, cited)

@@ -127,7 +127,9 @@ func (a *App) diagnoseSettings(d *diagnosis) {
 	d.ConfigFiles = append([]string{}, a.configFiles...)
 	for _, o := range config.Options() {
 		if at := slices.IndexFunc(a.settings.Origins, func(set config.Origin) bool { return set.Option == o.Name }); at >= 0 {
-			d.Settings = append(d.Settings, a.settings.Origins[at])
+			origin := a.settings.Origins[at]
+			origin.Value = a.scanner.Mask("", origin.Value)
+			d.Settings = append(d.Settings, origin)
 		} else if o.Default != "" {
 			d.Settings = append(d.Settings, config.Origin{Option: o.Name, Value: o.Default, Source: "default"})
 		}

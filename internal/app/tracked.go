@@ -56,10 +56,19 @@ func (a *App) place(ctx context.Context, r reader, b branch) (*tracked, error) {
 		}
 	}
 	if t.choice, err = b.choose(ctx, checkpoint); err != nil {
-		return nil, err
+		return nil, t.catchUpFailure(err)
 	}
 	t.covered = passed && !t.choice.Rewritten && t.choice.Incomplete == "" && history.Covers(ctx, t.work, t.run())
 	return t, nil
+}
+
+// catchUpFailure lets a push fall back on its own range when the checkpoint is out of reach.
+// A manual run has no range of its own, so a smaller one would be a guess.
+func (t *tracked) catchUpFailure(err error) error {
+	if t.branch.pipeline != "" || t.book.Loaded.Checkpoint == "" {
+		return err
+	}
+	return fmt.Errorf("%w: catching up from its checkpoint failed: %w", errLedger, err)
 }
 
 func (t *tracked) run() ledger.Run {
@@ -85,7 +94,7 @@ func (a *App) track(ctx context.Context, r reader, b branch) (result, error) {
 		t.choice.Range.Rules = t.rules
 	}
 	if t.own, err = t.openPass(ctx, t.choice.Range, r); err != nil {
-		return result{}, err
+		return result{}, t.catchUpFailure(err)
 	}
 	t.own.sort()
 	if err := t.reviewOwnRange(ctx); err != nil {
