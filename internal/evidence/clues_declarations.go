@@ -14,6 +14,8 @@ const (
 	nearbyLines = 12
 	// maxCallers is how many callers in the same file are followed outwards.
 	maxCallers = 3
+	// maxListLines is how far above a name the start of its export list is sought.
+	maxListLines = 200
 )
 
 func (s *subject) addDeclared(d *syntax.Decl, r *role, line int) {
@@ -45,14 +47,14 @@ func isConstructor(name string) bool {
 // rewrite is what all the hunks of a file take away and put in. A diff often
 // puts the old and the new heading of one declaration in different hunks.
 type rewrite struct {
-	before, after [][]name // by hunk
-	oldLines      map[string]bool
+	before, after      [][]name // by hunk
+	oldLines, newWords map[string]bool
 	// oldHeadings and newHeadings count the removed and the added lines that declare each name.
 	oldHeadings, newHeadings map[string]int
 }
 
 func (s *subject) readRewrite() rewrite {
-	w := rewrite{oldLines: map[string]bool{}, oldHeadings: map[string]int{}, newHeadings: map[string]int{}}
+	w := rewrite{oldLines: map[string]bool{}, newWords: map[string]bool{}, oldHeadings: map[string]int{}, newHeadings: map[string]int{}}
 	read := func(lines []string, headings map[string]int) []name {
 		names := s.namesOn(lines)
 		for _, n := range names {
@@ -67,6 +69,11 @@ func (s *subject) readRewrite() rewrite {
 		for _, line := range old {
 			w.oldLines[squeeze(line)] = true
 		}
+		for _, line := range s.After.Slice(hunk.New) {
+			for _, word := range wordsOf(line) {
+				w.newWords[word] = true
+			}
+		}
 		w.before = append(w.before, read(old, w.oldHeadings))
 		w.after = append(w.after, read(s.After.Slice(hunk.New), w.newHeadings))
 	}
@@ -77,10 +84,12 @@ func (s *subject) readRewrite() rewrite {
 // no longer does, or does less often, as when an overload goes.
 func (s *subject) addRemoved(hunk snapshot.Hunk, before []name, w rewrite, base func() *outline) {
 	fewer := func(name string) bool { return w.oldHeadings[name] > w.newHeadings[name] }
+	f := s.outline.function(hunk.New.Start)
+	inBody := f != nil && f.Line < hunk.New.Start && hunk.New.End < f.Span.End
 	suspect := false // the base is outlined only when a name may be gone
 	for _, n := range before {
 		suspect = suspect || n.marks == isDefinition && fewer(n.text) || !n.quoted && !s.declared[n.text] &&
-			(n.marks == isDefinition || s.outline.function(hunk.New.Start) == nil && n.marks&isMember == 0 || n.marks == isMember|isWrite)
+			(n.marks == isDefinition || !inBody && n.marks&isMember == 0 || n.marks == isMember|isWrite)
 	}
 	if !suspect {
 		return
@@ -89,14 +98,14 @@ func (s *subject) addRemoved(hunk snapshot.Hunk, before []name, w rewrite, base 
 		switch {
 		case !s.declared[d.Name]:
 			s.addDeclared(d, removedName, hunk.New.Start)
-		case d.Kind.IsCode() && !d.Prototype && fewer(longestWord(d.Name)):
+		case d.Kind.IsCode() && !d.Prototype && fewer(longestWord(d.Name)) && base().tally(d.Name).count > s.outline.tally(d.Name).count:
 			s.addDeclared(d, removedTwin, hunk.New.Start)
 		}
 	}
 }
 
 // addDeclarations adds the declarations that the hunk makes or alters.
-func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite) {
+func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite, base func() *outline) {
 	line, old := hunk.New.Start, textsOf(before)
 	for _, d := range s.outline.declaredIn(hunk.New) {
 		switch name := longestWord(d.Name); {
@@ -106,7 +115,7 @@ func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite) 
 			}
 		case s.outline.isAssignment(d):
 		case old[name] || w.oldHeadings[name] > 0:
-			s.addDeclared(d, resigned, line)
+			s.addResigned(d, line, base)
 		default:
 			s.addDeclared(d, addedName, line)
 		}
@@ -117,7 +126,7 @@ func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite) 
 			s.addType(d, line)
 		case hunk.New.Contains(d.Line):
 		case d.Signature.Contains(line) && line > d.Line && d.Kind.IsCode():
-			s.addDeclared(d, resigned, line)
+			s.addResigned(d, line, base)
 		case !d.Kind.IsCode() || endsCall(s.After.Slice(hunk.New)) || endsCall(s.Before.Slice(hunk.Old)):
 			s.addDeclared(d, newResult, line)
 		default:
@@ -135,6 +144,47 @@ func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite) 
 			}
 		}
 	}
+}
+
+func (s *subject) addResigned(d *syntax.Decl, line int, base func() *outline) {
+	first := len(s.clues)
+	s.addDeclared(d, resigned, line)
+	// What the change hides still has the users of when it was visible. In Go it would have another name.
+	if len(s.clues) > first && s.clues[first].private && s.family != syntax.FamilyGo {
+		s.clues[first].private = !base().tally(d.Name).exported
+	}
+	if s.family == syntax.FamilyJavaScript && strings.HasPrefix(s.After.Lines[d.Line-1], "export default ") {
+		s.add(moduleOf(s.path), resignedDefault, line)
+	}
+}
+
+// addUnexported adds the names that the hunk drops from a list of exports or re-exports.
+func (s *subject) addUnexported(hunk snapshot.Hunk, w rewrite) {
+	for number := hunk.Old.Start; number <= hunk.Old.End; number++ {
+		if !s.listsExports(number) {
+			continue
+		}
+		line := s.Before.Lines[number-1]
+		for at, word := range wordsOf(line) {
+			after := strings.TrimLeft(line[at+len(word):], `"' `)
+			if (after == "" || strings.ContainsAny(after[:1], ",;})]")) && !w.newWords[word] && !strings.Contains(line[:at], "} from ") {
+				s.add(word, unexported, hunk.New.Start)
+			}
+		}
+	}
+}
+
+// listsExports reports whether a line of the base is such a list, or an indented part of one.
+func (s *subject) listsExports(number int) bool {
+	lines := s.Before.Lines
+	for reach := maxListLines; number > 1 && reach > 0 && indentOf(lines[number-1]) > 0; reach-- {
+		if strings.ContainsAny(lines[number-1], "(=#/") {
+			return false
+		}
+		number--
+	}
+	return hasAnyPrefix(lines[number-1], "export {", "export type {", "module.exports = {", "pub use ", "__all__") ||
+		path.Base(s.path) == "__init__.py" && strings.HasPrefix(lines[number-1], "from ")
 }
 
 func (s *subject) addType(d *syntax.Decl, line int) {

@@ -80,7 +80,7 @@ func (f *Finder) For(ctx context.Context, request listing.ContextRequest) (listi
 		}
 		diffBytes += sheets[s.path].addDiff(s, spanOf(piece), request.ContextLines)
 	}
-	r := ranking{search: f.search, symbols: f.symbols, leads: map[string][]lead{}, followed: map[string]float64{}, inDiff: func(path string, line int) bool {
+	r := ranking{search: f.search, symbols: f.symbols, leads: map[string][]lead{}, followed: map[string]float64{}, moves: map[string]bool{}, inDiff: func(path string, line int) bool {
 		return sheets[path] != nil && sheets[path].shown(line)
 	}}
 	for _, piece := range request.Pieces {

@@ -20,7 +20,8 @@ func (r *ranking) leftOut(sheets map[string]*sheet) (notes []string) {
 		found := r.search.byTerm[term]
 		count := found.uses.count + found.uncounted
 		for _, h := range found.uses.hits {
-			if s := sheets[r.search.files[h.file].path]; s != nil && s.shown(int(h.line)) {
+			// The import of a file that is shown would send the model to look for nothing.
+			if s := sheets[r.search.files[h.file].path]; s != nil && (s.shown(int(h.line)) || s.listed && h.marks&isImport != 0) {
 				count--
 			}
 		}

@@ -10,11 +10,29 @@ import (
 
 // outline is a file's masked lines and its declarations.
 type outline struct {
-	lines  []string
-	family string
-	decls  []syntax.Decl
-	owner  []int32       // by line number: 1 + the index of the innermost declaration
-	named  map[int][]int // by line number: the declarations named there
+	lines   []string
+	family  string
+	decls   []syntax.Decl
+	owner   []int32          // by line number: 1 + the index of the innermost declaration
+	named   map[int][]int    // by line number: the declarations named there
+	tallies map[string]tally // by name; built on first use, while one goroutine reads the clues
+}
+
+// tally sums up the declarations of one name.
+type tally struct {
+	count    int
+	exported bool
+}
+
+func (o *outline) tally(name string) tally {
+	if o.tallies == nil {
+		o.tallies = map[string]tally{}
+		for _, d := range o.decls {
+			t := o.tallies[d.Name]
+			o.tallies[d.Name] = tally{t.count + 1, t.exported || d.Exported}
+		}
+	}
+	return o.tallies[name]
 }
 
 // outlineOf outlines a text by its grammar when cache is not nil and there is

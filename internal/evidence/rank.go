@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"math"
+	"path"
 	"slices"
 
 	"mcp-review/internal/snapshot"
@@ -23,6 +24,8 @@ const (
 	maxLeadsPerTerm = 12
 	// maxDoubtsPerTerm is how many of those may be doubtful, when there are more matches than that.
 	maxDoubtsPerTerm = 3
+	// maxResolvedImports bounds the files that a request parses to see whether they import a moved one.
+	maxResolvedImports = 50
 )
 
 // lead is a line worth reading, and why.
@@ -49,6 +52,8 @@ type ranking struct {
 	// followed holds the names that the change declares, with the worth of their uses.
 	followed map[string]float64
 	scratch  []candidate
+	moves    map[string]bool // the old places that were followed
+	resolved int             // the imports that were checked for them
 	// inDiff reports whether the request's diff shows a line.
 	inDiff func(path string, line int) bool
 }
@@ -71,6 +76,10 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 	for _, c := range clues {
 		here := local.byTerm[c.term]
 		found := r.search.byTerm[c.term]
+		if c.role == movedModule {
+			r.followMove(s, c, found.uses.hits)
+			continue
+		}
 		if c.role == removedName {
 			c.role = r.afterRemoval(s, c, found)
 		}
@@ -87,6 +96,32 @@ func (r *ranking) follow(s *subject, within snapshot.Span) {
 		r.followAway(&k, c, found.uses, false)
 		if !s.settles(c) {
 			r.followAway(&k, c, found.definitions, true)
+		}
+	}
+}
+
+// followMove finds the imports that still point at where a file was.
+func (r *ranking) followMove(s *subject, c clue, hits []hit) {
+	moved := s.OldPath
+	if s.family == syntax.FamilyGo {
+		moved = path.Dir(moved)
+	}
+	if r.moves[moved] {
+		return
+	}
+	r.moves[moved] = true
+	stale := 0
+	for _, h := range hits {
+		file := r.search.files[h.file]
+		if !c.counts(h) || file.family != s.family || r.inDiff(file.path, int(h.line)) {
+			continue
+		}
+		if r.resolved++; r.resolved > maxResolvedImports || stale == maxLeadsPerTerm {
+			return
+		}
+		if r.symbols.LeftBehind(file.path, s.Change) == int(h.line) {
+			stale++
+			r.leads[file.path] = append(r.leads[file.path], lead{line: int(h.line), worth: c.worth(false) / float64(stale), term: c.term, role: c.role})
 		}
 	}
 }
@@ -166,7 +201,7 @@ func (c clue) counts(h hit) bool {
 	case h.marks&isRenamed != 0 && c.role.declared && c.form != memberForm:
 		return true
 	case h.marks&isImport != 0:
-		return c.role.removes() || c.role == removedFile
+		return c.role.removes() || c.role == removedFile || c.role == unexported
 	case h.marks&isDefinition != 0:
 		return true
 	case h.marks&isProse != 0 && !c.role.textual && (!c.role.removes() || !isCompound(c.term)):

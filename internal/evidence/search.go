@@ -119,6 +119,9 @@ func (m *matcher) read(content, family string, report func(*matches, hit)) {
 				if aliasAfter(line, at+len(word)) != "" {
 					used |= isRenamed
 				}
+				if family == syntax.FamilyGo && isGoImport(line) {
+					used |= isImport
+				}
 				if isWholeString(line, at, at+len(word)) {
 					used |= isQuoted
 				}

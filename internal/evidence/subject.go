@@ -63,12 +63,13 @@ func newSubject(patch *snapshot.Patch, head *outline, base func() *outline) *sub
 	for i, hunk := range patch.Hunks {
 		before, after := rewritten.before[i], rewritten.after[i]
 		s.addRemoved(hunk, before, rewritten, base)
+		s.addUnexported(hunk, rewritten)
 		if !s.hasCode(patch.Before.Slice(hunk.Old)) && !s.hasCode(patch.After.Slice(hunk.New)) {
 			s.quiet[hunk.New.Start] = true
 			continue
 		}
 		s.addLineNames(hunk, before, after)
-		s.addDeclarations(hunk, before, rewritten)
+		s.addDeclarations(hunk, before, rewritten, base)
 		if hunk.Old.Len() == 0 {
 			s.addSiblings(hunk)
 		}
@@ -93,6 +94,13 @@ func (s *subject) add(term string, r *role, line int) *clue {
 }
 
 func (s *subject) addFileName() {
+	// The name still stands for something, so only a resolved import tells whether it is the old place.
+	if s.Kind == snapshot.Renamed && path.Base(s.OldPath) == path.Base(s.path) ||
+		s.family == syntax.FamilyGo && (s.Kind == snapshot.Renamed || s.Kind == snapshot.Deleted) {
+		if syntax.FamilyOf(s.path) != "" && !s.test {
+			s.add(moduleOf(s.OldPath), movedModule, 0)
+		}
+	}
 	switch {
 	case s.Kind == snapshot.Deleted, s.Kind == snapshot.Renamed && path.Base(s.OldPath) != path.Base(s.path):
 		s.add(path.Base(s.OldPath), removedFile, 0)

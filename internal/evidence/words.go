@@ -121,6 +121,19 @@ func isImportLine(line string) bool {
 	return hasAnyPrefix(code, "#include", "} from ", "pub use ")
 }
 
+// isInBraces reports whether what follows is an item of a list in braces, as a shorthand field is.
+func isInBraces(before string) bool {
+	before = strings.TrimRight(before, " ")
+	open := strings.LastIndexAny(before, "{}([")
+	return open >= 0 && before[open] == '{' && (open == len(before)-1 || strings.HasSuffix(before, ","))
+}
+
+// isGoImport recognises a line of an import block: a string, perhaps with a name before it.
+func isGoImport(line string) bool {
+	name, spec, _ := strings.Cut(strings.TrimPrefix(line, "\t"), `"`)
+	return strings.HasSuffix(spec, `"`) && strings.Count(spec, `"`) == 1 && name != "return " && strings.TrimSpace(name) == leadingWord(name)
+}
+
 func isWholeString(line string, start, end int) bool {
 	return start > 0 && end < len(line) && line[start-1] == line[end] && (line[end] == '"' || line[end] == '\'')
 }
@@ -132,6 +145,10 @@ func aliasAfter(line string, end int) string {
 	alias := leadingWord(rest)
 	if found && (isImportLine(line) || strings.Trim(line[:wordStart(line, end)]+rest[len(alias):], " \t,") == "") {
 		return alias
+	}
+	if rest, found = strings.CutPrefix(line, "import "); found && strings.HasPrefix(rest[wordEnd(rest, 0):], " from ") &&
+		end > len(line)-len(rest)+wordEnd(rest, 0) && !strings.Contains(line[end:], "/") {
+		return leadingWord(rest) // the word ends the path of a default import
 	}
 	if rest, found = strings.CutPrefix(line[end:], ": "); found && strings.Contains(rest, "} = require(") {
 		return leadingWord(rest)
@@ -157,7 +174,7 @@ func usage(line string, start, end int) (m marks, qualifier string) {
 	case hasAnyPrefix(after, "==", "=>", "=~"):
 	case hasAnyPrefix(after, "=", ":=", "+=", "-=", "|=", "&=", "||=", "++", "--"):
 		m |= isWrite
-	case hasAnyPrefix(line[end:], ": "):
+	case hasAnyPrefix(line[end:], ": "), hasAnyPrefix(after, ",", "}") && isInBraces(before):
 		m |= isKey
 	}
 	return m, qualifier

@@ -82,6 +82,23 @@ func (x *Index) Imports(file string) []string {
 	return targets
 }
 
+// LeftBehind returns the line, or 0, on which a file imports a moved or deleted one from where it no longer is.
+func (x *Index) LeftBehind(file string, moved snapshot.Change) int {
+	family := syntax.FamilyOf(file)
+	resolver, ok := resolvers[family]
+	// Go imports folders, so an import holds while the folder has any source.
+	if !ok || family == syntax.FamilyGo && x.goPackage(path.Dir(moved.OldPath)) != nil {
+		return 0
+	}
+	from := x.source(file)
+	for _, l := range resolver.links(x.withRemoved(), from, moved.OldPath) {
+		if l.target == moved.OldPath && !slices.Contains(resolver.links(x, from, moved.Path), link{l.line, moved.Path}) {
+			return l.line
+		}
+	}
+	return 0
+}
+
 // Importers finds one line in each file that want accepts and that imports the
 // target. For a target with no grammar it finds the lines that name the file.
 func (x *Index) Importers(ctx context.Context, target string, want func(file string) bool) (*Results, error) {
@@ -91,7 +108,7 @@ func (x *Index) Importers(ctx context.Context, target string, want func(file str
 		return x.Search(ctx, &Pattern{literal: path.Base(target), whole: true}, func(file string) bool { return file != target && want(file) })
 	}
 	if x.Removed(target) {
-		x = x.withRemoved(target)
+		x = x.withRemoved()
 	}
 	clue := resolver.clues(x, target)
 	files, results, err := x.candidates(ctx,

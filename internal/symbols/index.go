@@ -26,6 +26,7 @@ type Index struct {
 	goModules    func() []goModule
 	crates       func() map[string]string
 	packages     func() map[string][]string
+	withRemoved  func() *Index
 	manifests    memo[*packageJSON]
 	tsconfigs    memo[[]pathAliases]
 	namespaces   memo[string]
@@ -52,6 +53,7 @@ func New(snap *snapshot.Snapshot, cache *syntax.Cache) *Index {
 	x.goModules = sync.OnceValue(x.readGoModules)
 	x.crates = sync.OnceValue(x.readCrates)
 	x.packages = sync.OnceValue(x.readPackages)
+	x.withRemoved = sync.OnceValue(x.restoreRemoved)
 	return x
 }
 
@@ -60,11 +62,18 @@ func (x *Index) Removed(file string) bool {
 	return !x.exists(file) && slices.ContainsFunc(x.snap.Changes(), func(change snapshot.Change) bool { return change.OldPath == file })
 }
 
-// withRemoved returns an index in which a removed file is still there, to find the imports that were left behind.
-func (x *Index) withRemoved(file string) *Index {
-	entry, _ := x.snap.Entry(snapshot.Base, file)
-	at, _ := slices.BinarySearchFunc(x.files(), file, comparePath)
-	files := slices.Insert(slices.Clone(x.files()), at, entry)
+// restoreRemoved returns an index in which the removed files are still there, to find the imports that were left behind.
+func (x *Index) restoreRemoved() *Index {
+	files := slices.Clone(x.files())
+	for _, change := range x.snap.Changes() {
+		if change.OldPath == "" || x.exists(change.OldPath) {
+			continue
+		}
+		if entry, err := x.snap.Entry(snapshot.Base, change.OldPath); err == nil {
+			files = append(files, entry)
+		}
+	}
+	slices.SortFunc(files, func(a, b snapshot.Entry) int { return comparePath(a, b.Path) })
 	restored := New(x.snap, x.cache)
 	restored.files = func() []snapshot.Entry { return files }
 	return restored
