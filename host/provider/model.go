@@ -77,6 +77,14 @@ func Aliases() []Model {
 	return models
 }
 
+func aliasNames() string {
+	var names []string
+	for _, m := range Aliases() {
+		names = append(names, m.Alias)
+	}
+	return strings.Join(names, ", ")
+}
+
 // Resolve turns the user's settings, any of which may be empty, into a Model.
 // model is an alias, a model id, or SERVICE:ID.
 func Resolve(model, provider, baseURL, keyEnv string) (Model, error) {
@@ -98,6 +106,9 @@ func Resolve(model, provider, baseURL, keyEnv string) (Model, error) {
 		home = serviceNamed(row.Service)
 	case home.Name == "" && address != nil && model != "":
 		home = serviceNamed(cmp.Or(provider, serviceOf(row.ID).Provider, OpenAI))
+	case home.Name == "" && model != "" && provider == "" && serviceOf(model).Name == "" && !strings.Contains(model, "-"):
+		// None of Anthropic's ids is a single word, so this is a slip or a local model.
+		return Model{}, fmt.Errorf("unknown model %q: use an alias (%s), SERVICE:ID as in ollama:qwen3:8b, or an id with --base-url", model, aliasNames())
 	case home.Name == "":
 		home = serviceNamed(cmp.Or(serviceOf(row.ID).Name, provider, Anthropic))
 	}

@@ -40,6 +40,8 @@ func TestResolveRefuses(t *testing.T) {
 	for _, c := range []struct{ model, provider, url, phrase string }{
 		{"", "google", "", "anthropic or openai"},
 		{"sonnet", "openai", "", "drop the provider"},
+		{"sonet", "", "", "sonnet, opus"},
+		{"qwen3:8b", "", "", "ollama:"},
 		{"ollama:", "", "", "no model id"},
 		{"", "", "ftp://llm.example", "http or https"},
 		{"", "", "https://me:hidden@llm.example", "--api-key-env"},
