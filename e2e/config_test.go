@@ -34,8 +34,8 @@ func TestConfigErrorsNameTheLineAndRemedy(t *testing.T) {
 	repo := offByOneRepo(t, 0)
 	for text, want := range map[string]string{
 		"model: opus\nfailon: never\n":         `:2: unknown key "failon"; did you mean "fail_on"?`,
-		"focus:\n  - tests\n  - sekurity\n":    `:3: unknown value "sekurity"; did you mean "security"?`,
-		"max_files: many\n":                    `:1: "many" is not a whole number`,
+		"focus:\n  - tests\n  - sekurity\n":    `:3: focus: unknown value "sekurity"; did you mean "security"?`,
+		"max_files: many\n":                    `:1: max_files: "many" is not a whole number`,
 		"base_url: http://127.0.0.1:1\n":       ":1: a repository may not set base_url; pass --base-url",
 		"servers: []\n":                        ":1: a repository may not set servers",
 		"analyzers: [lint]\n":                  ":1: a repository may not set analyzers",

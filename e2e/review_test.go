@@ -123,7 +123,8 @@ func TestFindingsAreAnchored(t *testing.T) {
 	} {
 		r, _ := reviewWith(t, repo, "confirmed", []modelstub.Finding{c.given, c.given})
 		found := r.exits(t, 1).report(t).Findings
-		if len(found) != 1 || fmt.Sprint(found[0].Path, ":", found[0].Line) != c.want {
+		if len(found) != 1 || fmt.Sprint(found[0].Path, ":", found[0].Line) != c.want ||
+			strings.Contains(found[0].Message, "no such file") != (name == "invented file") {
 			t.Errorf("%s: got %+v, want one at %s", name, found, c.want)
 		}
 	}

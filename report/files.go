@@ -60,9 +60,9 @@ func (r *Report) unreviewedNotices() []string {
 // fileTally counts the files by fate.
 func (r *Report) fileTally() string {
 	skipped, unreviewed := len(r.filesWith(Skipped)), len(r.filesWith(Unreviewed))
-	tally := fmt.Sprintf("%d of %s reviewed", len(r.filesWith(Reviewed)), plural(len(r.Files), "file"))
+	tally := fmt.Sprintf("%d of %s reviewed", len(r.filesWith(Reviewed)), Plural(len(r.Files), "file"))
 	if r.Mode == ChecksOnly {
-		tally = plural(len(r.Files)-skipped-unreviewed, "file") + " checked"
+		tally = Plural(len(r.Files)-skipped-unreviewed, "file") + " checked"
 	}
 	if skipped > 0 {
 		tally += fmt.Sprintf(", %d skipped", skipped)

@@ -69,10 +69,10 @@ func (c Counts) newFindings() string {
 		parts = append(parts, fmt.Sprintf("%d critical", c.Critical))
 	}
 	if c.Warnings > 0 {
-		parts = append(parts, plural(c.Warnings, "warning"))
+		parts = append(parts, Plural(c.Warnings, "warning"))
 	}
 	if c.Suggestions > 0 {
-		parts = append(parts, plural(c.Suggestions, "suggestion"))
+		parts = append(parts, Plural(c.Suggestions, "suggestion"))
 	}
 	if len(parts) == 0 && c.Open+c.Fixed > 0 {
 		return "no new findings"
@@ -93,7 +93,7 @@ func (r *Report) Caveats() []string {
 		caveats = append(caveats, "The run is incomplete, so there may be more to find.")
 	}
 	if n := r.Count().Unverified; n > 0 {
-		caveats = append(caveats, plural(n, "unverified finding")+": the second reading did not happen.")
+		caveats = append(caveats, Plural(n, "unverified finding")+": the second reading did not happen.")
 	}
 	return caveats
 }
@@ -122,7 +122,7 @@ func (r *Report) coverage() string {
 	case r.Mode == ByAssistant:
 		parts = append(parts, "read by the connected assistant")
 	case u.Requests > 0:
-		parts = append(parts, plural(u.Requests, "request"), u.cost())
+		parts = append(parts, Plural(u.Requests, "request"), u.cost())
 	case u.CachedAnswers > 0:
 		parts = append(parts, "answered from the cache", "$0")
 	}
@@ -136,7 +136,7 @@ func (r *Report) Figures() []string {
 		fmt.Sprintf("Model: %s, confidence %s, %s", cmp.Or(r.Model, "none"), r.Confidence, u.cost()),
 		fmt.Sprintf("Time: API %.2fs, tools %.2fs, overhead %.2fs", u.APISeconds, u.ToolSeconds, u.OverheadSeconds),
 		fmt.Sprintf("Requests: %d (%d bytes), %s, %s, %s", u.Requests, u.RequestBytes,
-			plural(u.ToolRounds, "tool round"), plural(u.ToolCalls, "tool call"), plural(u.CachedAnswers, "cache hit")),
+			Plural(u.ToolRounds, "tool round"), Plural(u.ToolCalls, "tool call"), Plural(u.CachedAnswers, "cache hit")),
 		fmt.Sprintf("Tokens: %d in, %d out, %d read from the prompt cache, %d written to it",
 			u.InputTokens, u.OutputTokens, u.CacheReadTokens, u.CacheWriteTokens),
 	}
@@ -157,7 +157,7 @@ func (u Usage) cost() string {
 func (r Range) describe() string {
 	span := cmp.Or(short(r.Base), "empty tree") + ".." + cmp.Or(short(r.Head), "index")
 	if len(r.Commits) > 0 {
-		span += ", " + plural(len(r.Commits), "commit")
+		span += ", " + Plural(len(r.Commits), "commit")
 	}
 	if r.Reason != "" {
 		span += " (" + r.Reason + ")"
@@ -225,7 +225,8 @@ func short(id string) string {
 	return strings.ToValidUTF8(id[:min(len(id), length)], "")
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun whose plural ends in s.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"path"
 	"regexp"
 	"slices"
@@ -36,6 +37,9 @@ func (e *Engine) anchor(a answeredFinding) claim {
 	if c.Line == 0 {
 		// It tells this finding from the file's other unplaced ones, so that dismissing it hides no other.
 		c.Quote = QuoteOf(e.source.Mask("", a.Quote))
+		if _, err := e.source.Snapshot.Entry(snapshot.Head, c.Path); errors.Is(err, snapshot.ErrNotFound) {
+			c.Message += "\n\nThere is no such file after the change."
+		}
 	}
 	for _, cited := range a.Evidence[:min(len(a.Evidence), maxEvidence)] {
 		file := e.resolvePath(cited.Path)

@@ -100,8 +100,8 @@ func (a *App) dryRun(ctx context.Context, r reader) error {
 
 func (p *Plan) String() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Range %s..%s, %d commits (%s)\n\nFiles\n",
-		cmp.Or(snapshot.ID(p.Range.Base).Short(), "(empty tree)"), cmp.Or(snapshot.ID(p.Range.Head).Short(), "(staged)"), len(p.Range.Commits), p.Range.Reason)
+	fmt.Fprintf(&b, "Range %s..%s, %s (%s)\n\nFiles\n",
+		cmp.Or(snapshot.ID(p.Range.Base).Short(), "(empty tree)"), cmp.Or(snapshot.ID(p.Range.Head).Short(), "(staged)"), report.Plural(len(p.Range.Commits), "commit"), p.Range.Reason)
 	for _, f := range p.Files {
 		if f.Status == report.Reviewed {
 			fmt.Fprintf(&b, "  %-10s  %s\n", "to review", listing.Path(f.Path))
@@ -111,7 +111,7 @@ func (p *Plan) String() string {
 	}
 	b.WriteString("\nJobs\n")
 	for _, job := range p.Jobs {
-		fmt.Fprintf(&b, "  %s: %d files, %.1f KB\n", job.ID, len(job.Paths), float64(job.RequestBytes)/1000)
+		fmt.Fprintf(&b, "  %s: %s, %.1f KB\n", job.ID, report.Plural(len(job.Paths), "file"), float64(job.RequestBytes)/1000)
 		for _, path := range job.Paths {
 			fmt.Fprintf(&b, "    %s\n", listing.Path(path))
 		}
@@ -123,7 +123,7 @@ func (p *Plan) String() string {
 	if p.Cost != nil {
 		cost = fmt.Sprintf("$%.3f", *p.Cost)
 	}
-	fmt.Fprintf(&b, "\nEstimated cost %s: %d requests and about %d input tokens to %s. Look-ups and verification add to that. No request was made.\n",
-		cost, len(p.Jobs), p.InputTokens, cmp.Or(p.Model, "no model"))
+	fmt.Fprintf(&b, "\nEstimated cost %s: %s and about %d input tokens to %s. Look-ups and verification add to that. No request was made.\n",
+		cost, report.Plural(len(p.Jobs), "request"), p.InputTokens, cmp.Or(p.Model, "no model"))
 	return b.String()
 }

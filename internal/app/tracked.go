@@ -177,7 +177,7 @@ func (t *tracked) recordOwnRange() {
 }
 
 func (t *tracked) save(ctx context.Context) {
-	if t.book.Loaded.Checkpoint == "" {
+	if t.book.Loaded.Checkpoint == "" && t.scratchLedger == "" {
 		t.rep.Notes = append(t.rep.Notes, fmt.Sprintf("There was no ledger at %s, so a new one starts here. It knows of no earlier commit or finding.", t.branch.store))
 	}
 	if !t.work.Equal(t.book.Loaded) {

@@ -116,22 +116,24 @@ func (f *configFile) eachKey(n *yaml.Node, valid []string, visit func(key string
 	return nil
 }
 
-func (f *configFile) option(o Option, v *yaml.Node) error {
+func (f *configFile) option(o Option, v *yaml.Node) (err error) {
+	values := []string{v.Value}
 	switch {
-	case v.Kind == yaml.ScalarNode && o.split == nil:
-		return f.layer.add(o, []string{v.Value}, f.source(v))
-	case v.Kind == yaml.ScalarNode:
-		return f.layer.add(o, o.split(v.Value), f.source(v))
-	case o.split == nil:
+	case v.Kind != yaml.ScalarNode && o.split == nil:
 		return f.errorAt(v, "%s takes one value", o.Key())
-	}
-	values, err := f.strings(o.Key(), v)
-	if err != nil {
-		return err
+	case v.Kind != yaml.ScalarNode:
+		if values, err = f.strings(o.Key(), v); err != nil {
+			return err
+		}
+	case o.split != nil:
+		values = o.split(v.Value)
 	}
 	for i, item := range values {
 		if err := o.set(&Settings{}, []string{item}); err != nil {
-			return f.errorAt(v.Content[i], "%v", err)
+			if v.Kind == yaml.SequenceNode {
+				v = v.Content[i]
+			}
+			return f.errorAt(v, "%s: %v", o.Key(), err)
 		}
 	}
 	return f.layer.add(o, values, f.source(v))
