@@ -30,11 +30,11 @@ type parityTally struct {
 
 // TestGitParity compares the latest commits of real clones with git:
 //
-//	MCP_REVIEW_PARITY_CLONES=a:b:c:d go test ./bench -run GitParity -v
+//	MCP_REVIEW_BENCH_CLONES=a:b:c:d go test ./bench -run GitParity -v
 func TestGitParity(t *testing.T) {
-	clones := filepath.SplitList(os.Getenv("MCP_REVIEW_PARITY_CLONES"))
+	clones := filepath.SplitList(os.Getenv("MCP_REVIEW_BENCH_CLONES"))
 	if len(clones) == 0 {
-		t.Skip("set MCP_REVIEW_PARITY_CLONES to a colon-separated list of clones")
+		t.Skip("set MCP_REVIEW_BENCH_CLONES to a colon-separated list of clones")
 	}
 	var tally parityTally
 	for _, clone := range clones {

@@ -4,12 +4,15 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io/fs"
+	"mcp-review/internal/testkit/gitrepo"
+	"mcp-review/internal/testkit/modelstub"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const (
@@ -136,6 +139,19 @@ func TestContainerOnAReadOnlyMountAsAnyUser(t *testing.T) {
 		}
 	}
 	ciMentions(t, dockerRun(t, "", nil, image, "--checks-only").exits(t, 2).Stderr, "repository")
+}
+
+// The times are printed for the reader, and not judged.
+func TestContainerReviewsLargeChangesUnderAMemoryCap(t *testing.T) {
+	image, model := containerImage(t), modelstub.Start(t, modelstub.Reviewer())
+	for _, count := range []int{2, 5000} {
+		repo, began := gitrepo.EditedTree(t, max(count, 1000), 1, count), time.Now()
+		r := dockerRun(t, "", model.Env(), "--memory=512m", "-v", repo.Dir+":/repo:ro", image, "--max-files", "5000", "--output", "json")
+		t.Logf("%d changed files: %.2f s", count, time.Since(began).Seconds())
+		if reviewed := len(r.exits(t, 0).report(t).Files); reviewed != count {
+			t.Errorf("%d files in the report, want %d", reviewed, count)
+		}
+	}
 }
 
 func TestContainerImageIsSmallAndComplete(t *testing.T) {
