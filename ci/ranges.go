@@ -9,8 +9,7 @@ import (
 
 // Choice is the range for an event. Base equals Head when there is nothing to review.
 type Choice struct {
-	Range     snapshot.Range
-	FirstPush bool
+	Range snapshot.Range
 	// Rewritten marks a force push or a rewind, by this event or by one whose run never happened.
 	Rewritten bool
 	// Incomplete says why the range may be short, and is empty when it is whole.
@@ -65,11 +64,7 @@ func (h *history) choose(checkpoint snapshot.ID) Choice {
 	return h.fromDefaultBranch("force push").rewritten()
 }
 
-func firstPush() Choice {
-	choice := from("", "first push, from the empty tree")
-	choice.FirstPush = true
-	return choice
-}
+func firstPush() Choice { return from("", "first push, from the empty tree") }
 
 func (h *history) fromDefaultBranch(what string) Choice {
 	tip := h.tip(h.DefaultBranch)
