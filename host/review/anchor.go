@@ -135,14 +135,14 @@ func QuoteOf(line string) string {
 // Locate returns the line nearest to near at which quote starts, ignoring white space, or 0.
 // Between two equally near, a preferred one wins. The quote may be part of a line, or span several.
 func Locate(lines []string, quote string, near int, preferred func(line int) bool) int {
-	wanted := Squeeze(quote)
+	wanted := listing.Squeeze(quote)
 	if wanted == "" {
 		return 0
 	}
 	var joined strings.Builder
 	ends := make([]int, len(lines))
 	for i, line := range lines {
-		joined.WriteString(Squeeze(line))
+		joined.WriteString(listing.Squeeze(line))
 		ends[i] = joined.Len()
 	}
 	best, text := 0, joined.String()
@@ -164,6 +164,3 @@ func Locate(lines []string, quote string, near int, preferred func(line int) boo
 	}
 	return best
 }
-
-// Squeeze drops all white space.
-func Squeeze(text string) string { return strings.Join(strings.Fields(text), "") }

@@ -50,7 +50,7 @@ func (s Source) placeName(f *report.Finding) string {
 			}
 		}
 	}
-	return digest(f.Path, declaration, Squeeze(f.Quote), strconv.Itoa(occurrence), f.Rule)
+	return digest(f.Path, declaration, listing.Squeeze(f.Quote), strconv.Itoa(occurrence), f.Rule)
 }
 
 // ExcerptOf is the code to show with a finding.

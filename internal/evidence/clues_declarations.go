@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-review/internal/listing"
 	"mcp-review/internal/snapshot"
 	"mcp-review/internal/syntax"
 )
@@ -67,7 +68,7 @@ func (s *subject) readRewrite() rewrite {
 	for _, hunk := range s.Hunks {
 		old := s.Before.Slice(hunk.Old)
 		for _, line := range old {
-			w.oldLines[squeeze(line)] = true
+			w.oldLines[listing.Squeeze(line)] = true
 		}
 		for _, line := range s.After.Slice(hunk.New) {
 			for _, word := range wordsOf(line) {
@@ -109,7 +110,7 @@ func (s *subject) addDeclarations(hunk snapshot.Hunk, before []name, w rewrite, 
 	line, old := hunk.New.Start, textsOf(before)
 	for _, d := range s.outline.declaredIn(hunk.New) {
 		switch name := longestWord(d.Name); {
-		case w.oldLines[squeeze(s.After.Lines[d.Line-1])]:
+		case w.oldLines[listing.Squeeze(s.After.Lines[d.Line-1])]:
 			if d.Kind.IsCode() {
 				s.addDeclared(d, newBody, line)
 			}
@@ -233,6 +234,3 @@ func (s *subject) addCallers() {
 		}
 	}
 }
-
-// squeeze drops white space, to tell a realigned line from a changed one.
-func squeeze(line string) string { return strings.Join(strings.Fields(line), "") }

@@ -73,7 +73,7 @@ func (m mover) newHome(quote string) string {
 	if len(quote) < distinctive {
 		return ""
 	}
-	wanted := review.Squeeze(quote)
+	wanted := listing.Squeeze(quote)
 	if at := slices.IndexFunc(m.added(), func(code string) bool { return strings.Contains(code, wanted) }); at >= 0 {
 		return m.snap.Changes()[at].Path
 	}
@@ -85,7 +85,7 @@ func (m mover) addedCode() []string {
 	code := make([]string, len(m.snap.Changes()))
 	for i, c := range m.snap.Changes() {
 		if patch, err := m.snap.Patch(c.Path); err == nil {
-			code[i] = review.Squeeze(strings.Join(addedLines(patch), ""))
+			code[i] = listing.Squeeze(strings.Join(addedLines(patch), ""))
 		}
 	}
 	return code

@@ -172,3 +172,6 @@ func AsNew(patch *snapshot.Patch) *snapshot.Patch {
 	}
 	return &whole
 }
+
+// Squeeze drops all white space, so that code compares equal however it is laid out.
+func Squeeze(text string) string { return strings.Join(strings.Fields(text), "") }
